@@ -1,0 +1,14 @@
+/* Turns the tracer's feed into blocks and links. */
+#pragma once
+
+#include "collectors/collector.h"
+
+/* Opens the feed of process @pid, which makes its tracer measure, and waits briefly until it does.
+ * Returns NULL without an error if the process has no feed, and with one if it cannot be read.
+ *
+ * With @from_start, totals and the first interval count from the start of the process. Otherwise
+ * collect once into a snapshot that is thrown away, after the threads collector: the baseline. */
+PtCollector *pt_gstreamer_collector_new (int pid, gboolean from_start, GError **error);
+
+/* Asks for the properties of @block to be read afresh. Blocks of other processes are ignored. */
+void pt_gstreamer_collector_refresh (PtCollector *collector, PtBlockId block);

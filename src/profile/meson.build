@@ -1,0 +1,1 @@
+# Generated sources and extra libraries of the profiler and the timeline.
