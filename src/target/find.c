@@ -1,0 +1,225 @@
+#include "target/find.h"
+
+#include "model/error.h"
+#include "model/text.h"
+#include "target/maps.h"
+#include "target/proc.h"
+#include "target/system.h"
+
+#include <fcntl.h>
+#include <pwd.h>
+#include <string.h>
+#include <unistd.h>
+
+#define KERNEL_NAME_LENGTH 15
+#define MOST_LISTED 6
+
+/* GStreamer names a streaming thread after its pad, and anyone may read that. */
+static gboolean
+has_streaming_thread (int pid)
+{
+  g_autofree char *path = g_strdup_printf ("/proc/%d/task", pid);
+  g_autoptr (GDir) tasks = g_dir_open (path, 0, NULL);
+  char name[64];
+
+  for (const char *tid; tasks && (tid = g_dir_read_name (tasks));) {
+    if (pt_proc_read (AT_FDCWD, name, sizeof name, "%s/%s/comm", path, tid) &&
+        (strstr (name, ":src") || strstr (name, ":sink")))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+PtProcessKind
+pt_find_kind (int pid)
+{
+  g_autoptr (PtMaps) maps = pt_maps_read (pid, NULL);
+
+  if (!maps)
+    return has_streaming_thread (pid) ? PT_KIND_GSTREAMER : PT_KIND_OTHER;
+  /* A flowgraph's toolkit may load GStreamer without using it. */
+  if (pt_maps_find_file (maps, "libgnuradio-runtime"))
+    return PT_KIND_GNURADIO;
+  if (pt_maps_find_file (maps, "libgstreamer-1.0.so") ||
+      pt_maps_find_file (maps, "libgstreamer-full-1.0.so"))
+    return PT_KIND_GSTREAMER;
+  return PT_KIND_OTHER;
+}
+
+static void
+clear_candidate (gpointer data)
+{
+  PtCandidate *candidate = data;
+
+  g_free (candidate->name);
+  g_free (candidate->user);
+  g_free (candidate->command);
+}
+
+static GArray *
+new_candidates (void)
+{
+  GArray *candidates = g_array_new (FALSE, FALSE, sizeof (PtCandidate));
+
+  g_array_set_clear_func (candidates, clear_candidate);
+  return candidates;
+}
+
+static void
+add_candidate (GArray *candidates, const PtSystemProcess *process, PtProcessKind kind)
+{
+  const struct passwd *account = getpwuid (process->uid);
+  PtCandidate candidate = {
+    .pid = process->pid,
+    .kind = kind,
+    .n_threads = process->n_threads,
+    .cpu_s = process->cpu_s,
+    .name = pt_text_make_printable (process->name),
+    .user =
+        account ? pt_text_make_printable (account->pw_name) : g_strdup_printf ("%u", process->uid),
+    .command = pt_text_make_printable (process->command),
+  };
+
+  g_array_append_val (candidates, candidate);
+}
+
+static gboolean
+can_be_watched (const PtSystemProcess *process)
+{
+  return process->pid != getpid () && !process->ended;
+}
+
+GArray *
+pt_find_candidates (GError **error)
+{
+  g_autoptr (GArray) processes = pt_system_processes (error);
+
+  if (!processes)
+    return NULL;
+
+  GArray *candidates = new_candidates ();
+
+  PT_EACH (PtSystemProcess, process, processes) {
+    /* Both frameworks stream on threads of their own. */
+    if (!can_be_watched (process) || process->n_threads < 2)
+      continue;
+
+    PtProcessKind kind = pt_find_kind (process->pid);
+
+    if (kind != PT_KIND_OTHER)
+      add_candidate (candidates, process, kind);
+  }
+  return candidates;
+}
+
+static int
+refuse_several (const GArray *candidates, const char *what, GError **error)
+{
+  g_autoptr (GString) list = g_string_new (NULL);
+
+  for (guint i = 0; i < MIN (candidates->len, MOST_LISTED); i++) {
+    const PtCandidate *candidate = &g_array_index (candidates, PtCandidate, i);
+
+    g_string_append_printf (list, "%s%d %s", i ? ", " : "", candidate->pid, candidate->name);
+  }
+  g_set_error (error, PT_ERROR, PT_ERROR_FAILED, "%u processes %s (%s%s); choose one with -p PID",
+               candidates->len, what, list->str, candidates->len > MOST_LISTED ? ", ..." : "");
+  return 0;
+}
+
+int
+pt_find_only_candidate (GError **error)
+{
+  g_autoptr (GArray) candidates = pt_find_candidates (error);
+
+  if (!candidates)
+    return 0;
+  if (candidates->len > 1)
+    return refuse_several (candidates, "use GStreamer or GNU Radio", error);
+  if (candidates->len == 1)
+    return g_array_index (candidates, PtCandidate, 0).pid;
+  g_set_error (error, PT_ERROR, PT_ERROR_FAILED,
+               "No GStreamer or GNU Radio process is running; start one with "
+               "pipetop -- COMMAND, or try pipetop --demo");
+  return 0;
+}
+
+static gboolean
+is_path_of (const char *path, const char *name)
+{
+  const char *slash = strrchr (path, '/');
+
+  return strcmp (path, name) == 0 || (slash && strcmp (slash + 1, name) == 0);
+}
+
+static gboolean
+is_named (const PtSystemProcess *process, const char *name)
+{
+  if (strcmp (process->name, name) == 0)
+    return TRUE;
+
+  g_auto (GStrv) words = g_strsplit (process->command, " ", 8);
+
+  if (!words[0])
+    return FALSE;
+  if (is_path_of (words[0], name))
+    return TRUE;
+
+  /* A script follows its interpreter's options. The kernel may know it by a cut name. */
+  char **script = words + 1;
+  gboolean is_cut_name =
+      strlen (process->name) == KERNEL_NAME_LENGTH && g_str_has_prefix (name, process->name);
+
+  while (*script && **script == '-')
+    script++;
+  return *script && (is_cut_name || strstr (words[0], "python")) && is_path_of (*script, name);
+}
+
+static int
+find_by_name (const char *name, GError **error)
+{
+  g_autoptr (GArray) processes = pt_system_processes (error);
+  g_autoptr (GArray) streaming = new_candidates ();
+  g_autoptr (GArray) others = new_candidates ();
+
+  if (!processes)
+    return 0;
+  PT_EACH (PtSystemProcess, process, processes) {
+    if (can_be_watched (process) && is_named (process, name)) {
+      PtProcessKind kind = pt_find_kind (process->pid);
+
+      add_candidate (kind == PT_KIND_OTHER ? others : streaming, process, kind);
+    }
+  }
+
+  const GArray *found = streaming->len > 0 ? streaming : others;
+
+  if (found->len > 1)
+    return refuse_several (found, "have that name", error);
+  if (found->len == 1)
+    return g_array_index (found, PtCandidate, 0).pid;
+  g_set_error (error, PT_ERROR, PT_ERROR_FAILED,
+               "No process is named %s; give its whole name or its pid, or run pipetop alone to "
+               "pick one",
+               name);
+  return 0;
+}
+
+int
+pt_find_process (const char *pid_or_name, GError **error)
+{
+  if (pid_or_name[strspn (pid_or_name, "0123456789")] != '\0')
+    return find_by_name (pid_or_name, error);
+
+  guint64 tid = 0;
+  gint64 pid = g_ascii_string_to_unsigned (pid_or_name, 10, 1, G_MAXINT, &tid, NULL)
+                   ? pt_proc_status_number ((int) tid, (int) tid, "Tgid")
+                   : -1;
+
+  if (pid > 0)
+    return (int) pid;
+  g_set_error (error, PT_ERROR, PT_ERROR_FAILED,
+               "No process has pid %s; check it with ps, or run pipetop alone to pick one",
+               pid_or_name);
+  return 0;
+}

@@ -1,0 +1,28 @@
+/* Finds the process to watch. pipetop itself is never found by name or listed. */
+#pragma once
+
+#include "model/snapshot.h"
+
+typedef struct {
+  int pid;
+  PtProcessKind kind;
+  int n_threads;
+  double cpu_s; /* since it started */
+  char *name;   /* printable, as are the next two */
+  char *user;
+  char *command;
+} PtCandidate;
+
+/* The GStreamer and GNU Radio processes, by rising pid: a GArray of PtCandidate that owns their
+ * strings. To watch one, give the session PT_SOURCE_PROCESS with its pid as text. */
+GArray *pt_find_candidates (GError **error);
+
+/* The only candidate. With none or several, the error says what to do. Returns 0 on failure. */
+int pt_find_only_candidate (GError **error);
+
+/* The process that -p means: a pid, one of its tids, or the name of a program or of the script
+ * that it interprets. Of several with that name, only one may be a candidate. 0 on failure. */
+int pt_find_process (const char *pid_or_name, GError **error);
+
+/* By the libraries that it has loaded, or by its threads' names if it is not ours to read. */
+PtProcessKind pt_find_kind (int pid);
