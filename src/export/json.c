@@ -213,7 +213,7 @@ block_row (const PtBlock *block, const PtBlock *before)
     json_t *properties = member (object, "properties", json_object);
 
     PT_EACH (PtProperty, property, block->properties)
-      put (properties, property->name, property->value ? text (property->value) : json_null ());
+      put (properties, property->name, text (property->value ? property->value : ""));
   }
   return object;
 }

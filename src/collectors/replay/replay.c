@@ -1,0 +1,292 @@
+#include "collectors/replay/replay.h"
+
+#include "collectors/replay/lines.h"
+#include "collectors/replay/members.h"
+#include "collectors/replay/parse.h"
+#include "model/error.h"
+#include "model/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+typedef struct {
+  PtReader reader;
+  char *name;
+  int fd;
+  goffset size; /* of a regular file */
+  PtLines *lines;
+  guint64 line_number; /* counted only from the file's start */
+  gboolean from_start;
+  PtDamage damage; /* since `previous` */
+  PtSnapshot *previous;
+  gboolean repeat; /* `previous` was read ahead, and is the next to hand out */
+} Replay;
+
+#define find(line, literal)                                                                        \
+  ((const char *) memmem ((line)->text, (line)->length, literal, sizeof (literal) - 1))
+
+/* The time of a whole line as pipetop writes it, without parsing the rest; else unknown. */
+static double
+peek_time (const PtLine *line)
+{
+  static const char start[] = "{\"format\":1,\"time_s\":";
+
+  if (!line->ended || line->length < sizeof start ||
+      memcmp (line->text, start, sizeof start - 1) != 0 ||
+      !g_ascii_isdigit (line->text[sizeof start - 1]))
+    return PT_UNKNOWN;
+  return g_ascii_strtod (line->text + sizeof start - 1, NULL);
+}
+
+/* Leaves *@snapshot alone if the line is another program's, or is cut or mangled. Text around a
+ * snapshot, such as colour codes or a logger's prefix, is ignored. */
+static gboolean
+parse_line (Replay *self, const PtLine *line, PtSnapshot **snapshot, GError **error)
+{
+  const char *own = find (line, "{\"format\":"), *end = line->text + line->length;
+  const char *start = own ? own : memchr (line->text, '{', line->length);
+  json_error_t result;
+
+  if (!start || !find (line, "\"time_s\""))
+    return TRUE;
+
+  json_auto_t *root = json_loadb (start, (gsize) (end - start),
+                                  JSON_DISABLE_EOF_CHECK | JSON_DECODE_INT_AS_REAL, &result);
+
+  if (!root)
+    self->damage = MAX (self->damage, PT_DAMAGE_POSSIBLE);
+  if (!json_object_get (root, "format"))
+    return TRUE;
+
+  PtLine rest = { start + result.position, (gsize) (end - start - result.position), TRUE };
+
+  if (find (&rest, "\"time_s\"")) {
+    g_set_error (error, PT_ERROR, PT_ERROR_FAILED,
+                 "it holds several snapshots; put each on a line of its own");
+    return FALSE;
+  }
+  *snapshot = pt_replay_parse (root, self->previous, error);
+  return *snapshot != NULL;
+}
+
+/* Makes @snapshot, which it takes, the latest. */
+static gboolean
+accept_snapshot (Replay *self, PtSnapshot *snapshot, GError **error)
+{
+  g_autoptr (PtSnapshot) previous = g_steal_pointer (&self->previous);
+
+  self->previous = snapshot;
+  if (previous && (snapshot->time_s < previous->time_s ||
+                   (snapshot->time_s == previous->time_s && !snapshot->partial))) {
+    g_set_error (error, PT_ERROR, PT_ERROR_FAILED,
+                 "time goes from %.3f s to %.3f s, as if several runs were joined; keep each run "
+                 "in a file of its own",
+                 previous->time_s, snapshot->time_s);
+    return FALSE;
+  }
+  if (self->damage)
+    pt_snapshot_add_event (snapshot, PT_NO_BLOCK, "A damaged part of the recording was skipped");
+  self->damage = PT_DAMAGE_NONE;
+  return TRUE;
+}
+
+/* Reads the first snapshot at or after @time_s into `previous`. Of the lines on the way, only those
+ * that change caps or properties are parsed. */
+static PtReadStatus
+advance (Replay *self, double time_s, GError **error)
+{
+  PtReadStatus status;
+  PtLine line;
+
+  while ((status = pt_lines_next (self->lines, &line, &self->damage, error)) == PT_READ_SNAPSHOT) {
+    PtSnapshot *snapshot = NULL;
+
+    self->line_number++;
+    if (peek_time (&line) < time_s && !find (&line, "\"caps\":") &&
+        !find (&line, "\"properties\":"))
+      continue;
+    if (!parse_line (self, &line, &snapshot, error) ||
+        (snapshot && !accept_snapshot (self, snapshot, error))) {
+      if (self->from_start)
+        g_prefix_error (error, "line %" G_GUINT64_FORMAT ": ", self->line_number);
+      return PT_READ_ERROR;
+    }
+    if (snapshot && snapshot->time_s >= time_s)
+      break;
+  }
+  return status;
+}
+
+static void
+name_the_file (Replay *self, GError **error)
+{
+  g_prefix_error (error, "Cannot replay %s: ", self->name);
+}
+
+/* What it means that nothing more comes. */
+static PtReadStatus
+finish (Replay *self, GError **error)
+{
+  if (self->previous && self->damage == PT_DAMAGE_CERTAIN)
+    g_set_error (error, PT_ERROR, PT_ERROR_FAILED,
+                 "it is damaged after %.3f s; -t %d reads the part before", self->previous->time_s,
+                 (int) self->previous->time_s);
+  else if (self->previous)
+    return PT_READ_END;
+  else if (self->damage)
+    g_set_error (error, PT_ERROR, PT_ERROR_FAILED,
+                 "it is cut short or damaged before its first snapshot ends");
+  else
+    g_set_error (error, PT_ERROR, PT_ERROR_FAILED,
+                 "it holds no snapshot; give it a file of --record or the lines of --json in "
+                 "UTF-8, or use --log for a tracer log");
+  return PT_READ_ERROR;
+}
+
+static PtReadStatus
+read_next (PtReader *reader, PtSnapshot **snapshot, GError **error)
+{
+  Replay *self = (Replay *) reader;
+  PtReadStatus status = self->repeat ? PT_READ_SNAPSHOT : advance (self, 0, error);
+
+  self->repeat = FALSE;
+  if (status == PT_READ_END)
+    status = finish (self, error);
+  if (status == PT_READ_SNAPSHOT)
+    *snapshot = pt_snapshot_ref (self->previous);
+  if (status == PT_READ_ERROR)
+    name_the_file (self, error);
+  return status;
+}
+
+static void
+restart (Replay *self, goffset offset)
+{
+  pt_lines_restart (self->lines, offset);
+  g_clear_pointer (&self->previous, pt_snapshot_unref);
+  self->from_start = offset == 0;
+  self->line_number = 0;
+  self->damage = PT_DAMAGE_NONE;
+}
+
+static gboolean
+seek (PtReader *reader, double time_s, GError **error)
+{
+  Replay *self = (Replay *) reader;
+
+  if (!(time_s <= reader->end_s))
+    time_s = reader->end_s;
+
+  goffset member =
+      pt_lines_are_compressed (self->lines) ? pt_member_find (self->fd, self->size, time_s) : 0;
+
+  if (member > 0 || !self->previous || self->previous->time_s >= time_s)
+    restart (self, member);
+
+  PtReadStatus status = advance (self, time_s, error);
+
+  if (status == PT_READ_END && !self->previous)
+    status = finish (self, error);
+  self->repeat = status != PT_READ_ERROR && self->previous;
+  if (status == PT_READ_ERROR)
+    name_the_file (self, error);
+  return status != PT_READ_ERROR;
+}
+
+/* The time of the last snapshot from @offset on, or unknown. */
+static double
+last_time_from (Replay *self, goffset offset)
+{
+  double last_s = PT_UNKNOWN;
+  PtLine line;
+
+  restart (self, offset);
+  while (pt_lines_next (self->lines, &line, &self->damage, NULL) == PT_READ_SNAPSHOT) {
+    g_autoptr (PtSnapshot) snapshot = NULL;
+    double time_s = peek_time (&line);
+
+    if (!pt_known (time_s) && parse_line (self, &line, &snapshot, NULL) && snapshot)
+      time_s = snapshot->time_s;
+    if (time_s <= G_MAXINT)
+      last_s = time_s;
+  }
+  return last_s;
+}
+
+/* Looks at the last member or the last lines, and further back only if they hold no snapshot. */
+static double
+find_end (Replay *self)
+{
+  goffset offset = self->size;
+
+  for (goffset span = 1;; span *= 4) {
+    offset = MAX (MIN (offset, self->size - span), 0);
+    if (pt_lines_are_compressed (self->lines))
+      offset = pt_member_find (self->fd, offset, INFINITY);
+
+    double end_s = last_time_from (self, offset);
+
+    if (pt_known (end_s) || offset == 0)
+      return end_s;
+  }
+}
+
+static void
+free_replay (PtReader *reader)
+{
+  Replay *self = (Replay *) reader;
+
+  g_clear_pointer (&self->previous, pt_snapshot_unref);
+  g_clear_pointer (&self->lines, pt_lines_free);
+  if (self->fd >= 0)
+    close (self->fd);
+  g_free (self->name);
+  g_free (self);
+}
+
+PtReader *
+pt_replay_reader_new (const char *path, GError **error)
+{
+  Replay *self = g_new0 (Replay, 1);
+  g_autoptr (PtReader) reader = &self->reader;
+  gboolean from_input = g_str_equal (path, "-");
+  struct stat file;
+
+  *reader = (PtReader){
+    .next = read_next, .free = free_replay, .fd = -1, .end_s = PT_UNKNOWN, .has_findings = TRUE
+  };
+  self->from_start = TRUE;
+  self->name = pt_text_make_printable (from_input ? "standard input" : path);
+  /* A copy of standard input, since the screen takes its keys from the terminal instead. */
+  self->fd = from_input ? fcntl (STDIN_FILENO, F_DUPFD_CLOEXEC, 3)
+                        : open (path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+  if (self->fd < 0 || fstat (self->fd, &file) != 0 || isatty (self->fd)) {
+    g_set_error_literal (error, PT_ERROR, PT_ERROR_FAILED,
+                         self->fd < 0
+                             ? g_strerror (errno)
+                             : "it is a terminal; pipe the output of pipetop --json into it");
+    name_the_file (self, error);
+    return NULL;
+  }
+
+  gboolean is_stream = !S_ISREG (file.st_mode) && !S_ISDIR (file.st_mode);
+
+  self->lines = pt_lines_new (self->fd, !is_stream);
+  if (is_stream) {
+    reader->fd = self->fd;
+    return g_steal_pointer (&reader);
+  }
+
+  g_autoptr (PtSnapshot) first = NULL;
+
+  if (read_next (reader, &first, error) != PT_READ_SNAPSHOT)
+    return NULL;
+  self->size = file.st_size;
+  reader->seek = seek;
+  reader->end_s = fmax (find_end (self), first->time_s);
+  restart (self, 0);
+  return g_steal_pointer (&reader);
+}
