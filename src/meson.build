@@ -1,5 +1,5 @@
 monitor_sources = files(run_command('find', 'cli', 'ui', 'export', 'profile', 'collectors', 'target',
-  'model', '-name', '*.c', check: true).stdout().split())
+  'model', '-name', '*.c', check: false).stdout().split())
 monitor_deps = [glib_dep, curses_dep, jansson_dep, zlib_dep, proc_dep, dw_dep, protobuf_dep, m_dep,
   dl_dep, threads_dep]
 # Adds its generated sources to monitor_sources, and its libraries to monitor_deps.
