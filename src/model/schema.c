@@ -125,3 +125,15 @@ pt_link_set_new (const PtSnapshot *snapshot)
   }
   return set;
 }
+
+char *
+pt_block_bins (const PtSnapshot *snapshot, const PtBlock *block)
+{
+  GString *path = g_string_new (NULL);
+
+  /* The observed process has the say over parents, so they may form a circle. */
+  for (guint depth = 0; depth < 32 && (block = pt_snapshot_find_block (snapshot, block->parent));
+       depth++)
+    g_string_prepend (depth > 0 ? g_string_prepend_c (path, '/') : path, block->name);
+  return g_string_free (path, FALSE);
+}

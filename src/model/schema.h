@@ -69,3 +69,6 @@ guint pt_link_hash (gconstpointer link);
 gboolean pt_link_equal (gconstpointer a, gconstpointer b);
 /* The set of @snapshot's links, which it borrows. NULL gives an empty set. */
 GHashTable *pt_link_set_new (const PtSnapshot *snapshot);
+
+/* The names of the bins around @block, outermost first, as "pipeline0/decodebin0"; "" if none. */
+char *pt_block_bins (const PtSnapshot *snapshot, const PtBlock *block);
