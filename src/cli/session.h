@@ -27,6 +27,7 @@ typedef struct {
  * log is followed, and the run outlasts its source. Without it, PT_SOURCE_PICK needs exactly one
  * candidate. @options must outlive the session. */
 PtSession *pt_session_new (const PtOptions *options, gboolean for_screen, GError **error);
+/* Stops a launched command, which may take some seconds and print a line. */
 void pt_session_free (PtSession *session);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PtSession, pt_session_free)
 
@@ -38,8 +39,8 @@ int pt_session_run (PtSession *session, const PtSessionHandlers *handlers, gpoin
 /* A launched command is stopped, unless @leave_running. */
 void pt_session_quit (PtSession *session, gboolean leave_running);
 
-/* Takes a snapshot of the unfinished interval now, for a screen's first frame. It is not counted,
- * recorded or kept, and its rates are unknown. NULL unless the source is live. */
+/* A new reference to the rows as they were at the start, for a screen's first frame; their rates
+ * are unknown. NULL unless the source is live and has had no snapshot yet. */
 PtSnapshot *pt_session_preview (PtSession *session);
 
 const PtHistory *pt_session_history (PtSession *session);
@@ -53,6 +54,8 @@ void pt_session_refresh_block (PtSession *session, PtBlockId block);
 void pt_session_set_interval (PtSession *session, double interval_s);
 /* Starts recording to a new file, or stops if @path is NULL. */
 gboolean pt_session_record (PtSession *session, const char *path, GError **error);
+/* Turns FALSE by itself when a recording fails; the cause is an event of that snapshot. */
+gboolean pt_session_is_recording (PtSession *session);
 
 /* Playback of a recording or a log. A speed of 0 pauses; a seek delivers one snapshot at once. */
 gboolean pt_session_can_seek (PtSession *session);

@@ -14,9 +14,8 @@
 #define KERNEL_NAME_LENGTH 15
 #define MOST_LISTED 6
 
-/* GStreamer names a streaming thread after its pad, and anyone may read that. */
-static gboolean
-has_streaming_thread (int pid)
+gboolean
+pt_find_streaming_thread (int pid)
 {
   g_autofree char *path = g_strdup_printf ("/proc/%d/task", pid);
   g_autoptr (GDir) tasks = g_dir_open (path, 0, NULL);
@@ -36,7 +35,7 @@ pt_find_kind (int pid)
   g_autoptr (PtMaps) maps = pt_maps_read (pid, NULL);
 
   if (!maps)
-    return has_streaming_thread (pid) ? PT_KIND_GSTREAMER : PT_KIND_OTHER;
+    return pt_find_streaming_thread (pid) ? PT_KIND_GSTREAMER : PT_KIND_OTHER;
   /* A flowgraph's toolkit may load GStreamer without using it. */
   if (pt_maps_find_file (maps, "libgnuradio-runtime"))
     return PT_KIND_GNURADIO;
@@ -44,6 +43,16 @@ pt_find_kind (int pid)
       pt_maps_find_file (maps, "libgstreamer-full-1.0.so"))
     return PT_KIND_GSTREAMER;
   return PT_KIND_OTHER;
+}
+
+PtProcessKind
+pt_find_kind_again (int pid, PtKindProbe *probe)
+{
+  gint64 library_kib = pt_proc_status_number (pid, pid, "VmLib");
+
+  if (library_kib > 0 && library_kib != probe->library_kib)
+    *probe = (PtKindProbe){ pt_find_kind (pid), library_kib };
+  return probe->kind;
 }
 
 static void

@@ -26,3 +26,15 @@ int pt_find_process (const char *pid_or_name, GError **error);
 
 /* By the libraries that it has loaded, or by its threads' names if it is not ours to read. */
 PtProcessKind pt_find_kind (int pid);
+
+/* Follows the kind of a process that may load its libraries late. It starts zeroed. */
+typedef struct {
+  PtProcessKind kind;
+  gint64 library_kib;
+} PtKindProbe;
+
+/* Costs one small read unless the process has mapped code since the last call. */
+PtProcessKind pt_find_kind_again (int pid, PtKindProbe *probe);
+
+/* Whether a thread is named after a pad, as GStreamer's streaming threads are. */
+gboolean pt_find_streaming_thread (int pid);

@@ -14,6 +14,7 @@ enum {
   N_THREADS = 20,
   START_TICKS = 22,
   RSS_PAGES = 24,
+  WAIT_STATUS = 52,
 };
 
 gboolean
@@ -53,18 +54,18 @@ pt_proc_stat_parse (const char *line, PtProcStat *stat)
 {
   const char *name = strchr (line, '(');
   const char *name_end = strrchr (line, ')');
-  guint64 fields[RSS_PAGES + 1];
+  guint64 fields[WAIT_STATUS + 1] = { 0 };
 
   if (!name || !name_end || name_end < name || name_end[1] != ' ' || !name_end[2])
     return FALSE;
 
   const char *at = name_end + 3;
 
-  for (guint i = PARENT; i <= RSS_PAGES; i++) {
+  for (guint i = PARENT; i <= WAIT_STATUS; i++) {
     char *end;
 
     fields[i] = g_ascii_strtoull (at, &end, 10);
-    if (end == at)
+    if (end == at && i <= RSS_PAGES)
       return FALSE;
     at = end;
   }
@@ -77,7 +78,8 @@ pt_proc_stat_parse (const char *line, PtProcStat *stat)
                         .n_threads = (int) fields[N_THREADS],
                         .cpu_ns = (fields[USER_TICKS] + fields[SYSTEM_TICKS]) * tick_ns,
                         .start_ns = fields[START_TICKS] * tick_ns,
-                        .rss_bytes = fields[RSS_PAGES] * sysconf (_SC_PAGESIZE) };
+                        .rss_bytes = fields[RSS_PAGES] * sysconf (_SC_PAGESIZE),
+                        .wait_status = (int) fields[WAIT_STATUS] };
   g_strlcpy (stat->name, name + 1, MIN (sizeof stat->name, (gsize) (name_end - name)));
   return TRUE;
 }

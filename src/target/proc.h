@@ -12,6 +12,7 @@ typedef struct {
   guint64 cpu_ns;   /* in steps of a clock tick */
   guint64 start_ns; /* on CLOCK_BOOTTIME, likewise; with the pid, it identifies the process */
   guint64 rss_bytes;
+  int wait_status; /* of a zombie that is ours to read, else 0 */
 } PtProcStat;
 
 #define PT_PROC_STAT_SIZE 1024

@@ -1,0 +1,365 @@
+#include "cli/parse.h"
+#include "cli/monitor.h"
+#include "config.h"
+#include "model/error.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define SHORTEST_S 0.01
+#define LONGEST_INTERVAL_S 86400
+#define LONGEST_RUN_S 1e9
+
+static const PtCommand *const commands[] = { &pt_command_report,  &pt_command_graph,
+                                             &pt_command_profile, &pt_command_trace,
+                                             &pt_command_diff,    &pt_command_doctor };
+
+/* What is given as text and checked afterwards. */
+typedef struct {
+  char *replay, *log, *interval, *count, *duration, *filter, *slow_call;
+  gboolean demo, version;
+} Given;
+
+static void
+clear_given (Given *given)
+{
+  g_free (given->replay);
+  g_free (given->log);
+  g_free (given->interval);
+  g_free (given->count);
+  g_free (given->duration);
+  g_free (given->filter);
+  g_free (given->slow_call);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Given, clear_given)
+
+void
+pt_options_clear (PtOptions *options)
+{
+  g_free (options->process);
+  g_strfreev (options->command);
+  g_free (options->file);
+  g_clear_pointer (&options->filter, g_regex_unref);
+  g_free (options->output);
+  g_free (options->record);
+  g_free (options->metrics);
+  g_strfreev (options->arguments);
+  *options = (PtOptions){ 0 };
+}
+
+G_GNUC_PRINTF (2, 3)
+static gboolean
+refuse (GError **error, const char *format, ...)
+{
+  va_list args;
+
+  va_start (args, format);
+  g_propagate_error (error, g_error_new_valist (PT_ERROR, PT_ERROR_USAGE, format, args));
+  va_end (args);
+  return FALSE;
+}
+
+/* As bytes, so that no locale refuses them. */
+#define TEXT(name, letter, place, help, argument)                                                  \
+  {                                                                                                \
+    name, letter, 0, G_OPTION_ARG_FILENAME, place, help, argument                                  \
+  }
+#define FLAG(name, letter, place, help)                                                            \
+  {                                                                                                \
+    name, letter, 0, G_OPTION_ARG_NONE, place, help, NULL                                          \
+  }
+
+static void
+add_shared_entries (GOptionContext *context, gboolean with_source, PtOptions *options, Given *given)
+{
+  const GOptionEntry source[] = {
+    TEXT ("pid", 'p', &options->process, "Watch a running process; nothing in it changes",
+          "PID|NAME"),
+    FLAG ("attach", 0, &options->attach, "Load the tracer into that process"),
+    FLAG ("demo", 0, &given->demo, "Launch a built-in pipeline with a flaw to find"),
+    TEXT ("replay", 0, &given->replay, "Play a recording; - is standard input", "FILE"),
+    TEXT ("log", 0, &given->log, "Read a GstShark, Hailo or core tracer log", "FILE"),
+    TEXT ("delay", 'd', &given->interval, "Interval between snapshots (default 1)", "SECONDS"),
+    TEXT ("count", 'n', &given->count, "Stop after this many snapshots", "COUNT"),
+    TEXT ("time", 't', &given->duration, "Stop after this long", "SECONDS"),
+    FLAG ("batch", 'b', &options->batch, "Print text tables instead of the screen"),
+    TEXT ("record", 0, &options->record, "Record the snapshots for --replay", "FILE"),
+    TEXT ("metrics", 0, &options->metrics, "Keep Prometheus metrics in a file", "FILE"),
+    TEXT ("when-slower-than", 0, &given->slow_call, "Trace the moment that a call takes this long",
+          "TIME"),
+    TEXT ("output", 'o', &options->output, "Write the command's result to a file", "FILE"),
+    FLAG ("force", 0, &options->force, "Overwrite an existing recording"),
+    { NULL },
+  };
+  const GOptionEntry general[] = {
+    FLAG ("json", 0, &options->json, "Print JSON, one object a line"),
+    TEXT ("filter", 'f', &given->filter, "Only matching blocks and threads, in any case", "REGEX"),
+    FLAG ("version", 'V', &given->version, "Print the version"),
+    { NULL },
+  };
+
+  if (with_source)
+    g_option_context_add_main_entries (context, source, NULL);
+  g_option_context_add_main_entries (context, general, NULL);
+}
+
+static GOptionContext *
+new_context (const PtCommand *command, PtOptions *options, Given *given)
+{
+  gboolean is_monitor = command == &pt_command_monitor;
+  g_autofree char *usage =
+      g_strjoin (command->arguments && command->takes_source ? " " : "",
+                 command->arguments ? command->arguments : "",
+                 command->takes_source ? "[-- PROGRAM [ARGUMENT...]]" : "", NULL);
+  g_autofree char *name =
+      is_monitor ? g_strdup ("pipetop [COMMAND]") : g_strconcat ("pipetop ", command->name, NULL);
+  g_autoptr (GString) summary = g_string_new (command->summary);
+  GOptionContext *context = g_option_context_new (usage);
+
+  g_set_prgname (name);
+  for (guint i = 0; is_monitor && i < G_N_ELEMENTS (commands); i++)
+    g_string_append_printf (summary, "%s\n  %-9s%s",
+                            i == 0 ? "\n\nCommands, each with its own --help:" : "",
+                            commands[i]->name, commands[i]->summary);
+  g_option_context_set_summary (context, summary->str);
+  if (is_monitor)
+    g_option_context_set_description (
+        context, "Examples:\n"
+                 "  pipetop --demo\n"
+                 "  pipetop -- gst-launch-1.0 videotestsrc ! x264enc ! fakesink\n"
+                 "  pipetop -p camera --attach\n"
+                 "  pipetop report -t 10 -- python3 flowgraph.py");
+  if (command->entries)
+    g_option_context_add_main_entries (context, command->entries, NULL);
+  add_shared_entries (context, command->takes_source, options, given);
+  return context;
+}
+
+/* The command is the first word that is not a shared option or its value. */
+static const PtCommand *
+find_command (char **words, GError **error)
+{
+  g_autoptr (GOptionContext) context = g_option_context_new (NULL);
+  g_auto (GStrv) rest = g_strdupv (words);
+  g_auto (Given) given = { 0 };
+  PtOptions options = { 0 };
+
+  add_shared_entries (context, TRUE, &options, &given);
+  g_option_context_set_help_enabled (context, FALSE);
+  g_option_context_set_ignore_unknown_options (context, TRUE);
+
+  gboolean parsed = g_option_context_parse_strv (context, &rest, NULL);
+
+  pt_options_clear (&options);
+  if (!rest[1] || rest[1][0] == '-')
+    return &pt_command_monitor;
+  for (guint i = 0; i < G_N_ELEMENTS (commands); i++) {
+    if (strcmp (rest[1], commands[i]->name) == 0)
+      return commands[i];
+  }
+  if (!parsed)
+    return &pt_command_monitor;
+  refuse (error, "%s is not a command; to launch it, put -- before it, or see pipetop --help",
+          rest[1]);
+  return NULL;
+}
+
+gboolean
+pt_parse_duration (const char *text, double *seconds)
+{
+  static const struct {
+    const char *name;
+    double seconds;
+  } units[] = { { "us", 1e-6 }, { "ms", 1e-3 }, { "s", 1 }, { "m", 60 }, { "h", 3600 } };
+  char *unit;
+  double number = g_ascii_strtod (text, &unit);
+
+  for (guint i = 0; i < G_N_ELEMENTS (units); i++) {
+    *seconds = number * units[i].seconds;
+    if (strcmp (unit, units[i].name) == 0)
+      return *seconds > 0 && isfinite (*seconds);
+  }
+  return FALSE;
+}
+
+static gboolean
+take_seconds (const char *option, const char *text, double longest, double *seconds, GError **error)
+{
+  char *end;
+
+  if (!text)
+    return TRUE;
+  *seconds = g_ascii_strtod (text, &end);
+  if ((*end == '\0' || pt_parse_duration (text, seconds)) && *seconds >= SHORTEST_S &&
+      *seconds <= longest)
+    return TRUE;
+  return refuse (error, "%s takes seconds, from %g to %.0f, not \"%s\"", option, SHORTEST_S,
+                 longest, text);
+}
+
+static gboolean
+take_values (const Given *given, PtOptions *options, GError **error)
+{
+  g_autoptr (GError) cause = NULL;
+  guint64 count = 0;
+
+  options->interval_s = 1;
+  options->interval_given = given->interval != NULL;
+  if (!take_seconds ("-d", given->interval, LONGEST_INTERVAL_S, &options->interval_s, error) ||
+      !take_seconds ("-t", given->duration, LONGEST_RUN_S, &options->duration_s, error))
+    return FALSE;
+  if (given->count && !g_ascii_string_to_unsigned (given->count, 10, 1, G_MAXINT, &count, NULL))
+    return refuse (error, "-n takes a whole number above 0, not \"%s\"", given->count);
+  options->count = (int) count;
+  if (given->slow_call && !pt_parse_duration (given->slow_call, &options->slow_call_s))
+    return refuse (error, "--when-slower-than takes a time with its unit, such as 20ms, not \"%s\"",
+                   given->slow_call);
+  if (given->filter && !(options->filter = g_regex_new (
+                             given->filter, G_REGEX_CASELESS | G_REGEX_OPTIMIZE, 0, &cause)))
+    return refuse (error, "-f takes a regular expression; put \\ before a literal ( [ * + or ?. %s",
+                   cause->message);
+  return TRUE;
+}
+
+static gboolean
+take_source (const Given *given, PtOptions *options, GError **error)
+{
+  const struct {
+    const char *name;
+    gboolean given;
+  } sources[] = {
+    [PT_SOURCE_PROCESS] = { "-p", options->process != NULL },
+    [PT_SOURCE_COMMAND] = { "-- PROGRAM", options->command != NULL },
+    [PT_SOURCE_DEMO] = { "--demo", given->demo },
+    [PT_SOURCE_REPLAY] = { "--replay", given->replay != NULL },
+    [PT_SOURCE_LOG] = { "--log", given->log != NULL },
+  };
+
+  for (PtSourceKind kind = PT_SOURCE_PROCESS; kind < G_N_ELEMENTS (sources); kind++) {
+    if (sources[kind].given && options->source != PT_SOURCE_PICK)
+      return refuse (error, "%s and %s are two sources; give one", sources[options->source].name,
+                     sources[kind].name);
+    if (sources[kind].given)
+      options->source = kind;
+  }
+  options->file = g_strdup (given->replay ? given->replay : given->log);
+  if (options->command && !options->command[0])
+    return refuse (error, "Nothing follows --; put the program to launch there");
+  if (options->process && !options->process[0])
+    return refuse (error, "-p takes a pid or a name, and it is empty");
+  if (options->attach && options->source > PT_SOURCE_PROCESS)
+    return refuse (error, "--attach is for a running process; leave it out with %s",
+                   sources[options->source].name);
+  if (options->slow_call_s > 0 && options->file)
+    return refuse (error, "--when-slower-than needs a live process; leave it out with %s",
+                   sources[options->source].name);
+  return TRUE;
+}
+
+static gboolean
+are_one_file (const char *a, const char *b)
+{
+  struct stat first, second;
+
+  if (stat (a, &first) == 0 && stat (b, &second) == 0)
+    return S_ISREG (first.st_mode) && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+
+  g_autofree char *full_a = g_canonicalize_filename (a, NULL);
+  g_autofree char *full_b = g_canonicalize_filename (b, NULL);
+
+  return strcmp (full_a, full_b) == 0;
+}
+
+static gboolean
+check_files (const PtOptions *options, GError **error)
+{
+  const char *source = g_strcmp0 (options->file, "-") == 0 ? "/dev/stdin" : options->file;
+  const char *paths[] = { source, options->record, options->metrics, options->output };
+  const char *names[] = { options->source == PT_SOURCE_LOG ? "--log" : "--replay", "--record",
+                          "--metrics", "-o" };
+
+  for (guint i = 0; i < G_N_ELEMENTS (paths); i++) {
+    if (paths[i] && !paths[i][0])
+      return refuse (error, "%s takes a file name, and it is empty", names[i]);
+    for (guint k = 0; paths[i] && k < i; k++) {
+      if (paths[k] && are_one_file (paths[k], paths[i]))
+        return refuse (error, "%s and %s both name %s; give each a file of its own", names[k],
+                       names[i], paths[i]);
+    }
+  }
+  return TRUE;
+}
+
+static int
+print_version (const PtOptions *options, GError **error)
+{
+  printf ("pipetop %s\n", PT_VERSION);
+  return 0;
+}
+
+/* Moves what follows -- out of @words. */
+static char **
+split_off_program (char **words)
+{
+  for (char **word = words + 1; *word; word++) {
+    if (strcmp (*word, "--") == 0) {
+      char **program = g_strdupv (word + 1);
+
+      for (; *word; word++)
+        g_clear_pointer (word, g_free);
+      return program;
+    }
+  }
+  return NULL;
+}
+
+const PtCommand *
+pt_parse_command_line (char **argv, PtOptions *options, GError **error)
+{
+  static const PtCommand version = { .name = "--version", .run = print_version };
+  g_auto (GStrv) words = g_strdupv (argv);
+  g_auto (GStrv) program = split_off_program (words);
+  g_auto (Given) given = { 0 };
+  g_autoptr (GError) cause = NULL;
+  const PtCommand *command = find_command (words, error);
+
+  if (!command)
+    return NULL;
+
+  g_autoptr (GOptionContext) context = new_context (command, options, &given);
+  gboolean is_monitor = command == &pt_command_monitor;
+
+  if (!g_option_context_parse_strv (context, &words, &cause)) {
+    refuse (error, "%s; see pipetop %s%s--help", cause->message, is_monitor ? "" : command->name,
+            is_monitor ? "" : " ");
+    return NULL;
+  }
+  g_set_prgname ("pipetop");
+  if (given.version)
+    return &version;
+
+  /* For a command without a source, -- only ends the options. */
+  GPtrArray *arguments = g_ptr_array_new ();
+
+  for (char **word = words + (is_monitor ? 1 : 2); *word; word++)
+    g_ptr_array_add (arguments, g_strdup (*word));
+  for (char **word = program; !command->takes_source && word && *word; word++)
+    g_ptr_array_add (arguments, g_strdup (*word));
+  g_ptr_array_add (arguments, NULL);
+  options->arguments = (char **) g_ptr_array_free (arguments, FALSE);
+  options->command = command->takes_source ? g_steal_pointer (&program) : NULL;
+  options->batch |= options->json || !isatty (STDOUT_FILENO);
+  if (options->arguments[0] && !command->arguments) {
+    refuse (error, "Unexpected %s; %s", options->arguments[0],
+            command->takes_source ? "a program to launch goes after --" : "see pipetop --help");
+    return NULL;
+  }
+  return take_values (&given, options, error) && take_source (&given, options, error) &&
+                 check_files (options, error)
+             ? command
+             : NULL;
+}
