@@ -34,7 +34,7 @@ pt_json_round (PtUnit unit, double value)
         (decimals < 0 ? size / scale : size * scale) < tens[rule->digits])
       break;
   }
-  if (!(size < MAX_EXACT / 1e3))
+  if (!(size < (decimals > 0 ? 1e11 : 1e15))) /* more digits than are printed */
     return round (value);
   return decimals < 0 ? round (value / scale) * scale : round (value * scale) / scale;
 }

@@ -150,7 +150,7 @@ enter_member (PtLines *self, PtDamage *damage)
 }
 
 static gboolean
-inflate_some (PtLines *self, PtDamage *damage)
+inflate_some (PtLines *self)
 {
   gsize length = self->text->len;
 
@@ -160,12 +160,10 @@ inflate_some (PtLines *self, PtDamage *damage)
   int result = inflate (&self->stream, Z_NO_FLUSH);
 
   g_string_truncate (self->text, length + CHUNK - self->stream.avail_out);
-  if (result == Z_STREAM_END) {
+  if (result == Z_STREAM_END)
     self->place = BEFORE_MEMBER;
-  } else if (result != Z_OK && result != Z_BUF_ERROR) {
-    *damage = MAX (*damage, PT_DAMAGE_POSSIBLE);
+  else if (result != Z_OK && result != Z_BUF_ERROR)
     self->place = IN_DAMAGE;
-  }
   return result != Z_BUF_ERROR;
 }
 
@@ -196,8 +194,9 @@ step (PtLines *self, PtDamage *damage)
   case BEFORE_MEMBER:
     return enter_member (self, damage);
   case IN_MEMBER:
-    return inflate_some (self, damage);
+    return inflate_some (self);
   case IN_DAMAGE:
+    *damage = MAX (*damage, PT_DAMAGE_POSSIBLE);
     return skip_damage (self);
   }
   g_return_val_if_reached (FALSE);

@@ -50,7 +50,7 @@ parse_line (Replay *self, const PtLine *line, PtSnapshot **snapshot, GError **er
   const char *start = own ? own : memchr (line->text, '{', line->length);
   json_error_t result;
 
-  if (!start || !find (line, "\"time_s\""))
+  if (!own && (!start || !find (line, "\"format\"") || !find (line, "\"time_s\"")))
     return TRUE;
 
   json_auto_t *root = json_loadb (start, (gsize) (end - start),
@@ -141,8 +141,8 @@ finish (Replay *self, GError **error)
                  "it is cut short or damaged before its first snapshot ends");
   else
     g_set_error (error, PT_ERROR, PT_ERROR_FAILED,
-                 "it holds no snapshot; give it a file of --record or the lines of --json in "
-                 "UTF-8, or use --log for a tracer log");
+                 "it holds no snapshot; --replay takes a recording, or UTF-8 JSON with a snapshot "
+                 "on each line (jq -c), and --log takes a tracer log");
   return PT_READ_ERROR;
 }
 
