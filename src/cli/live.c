@@ -317,7 +317,7 @@ pt_live_interrupt (PtLive *live, int number)
 void
 pt_live_set_interval (PtLive *live, double interval_s)
 {
-  live->interval_us = (gint64) (interval_s * G_TIME_SPAN_SECOND);
+  live->interval_us = llround (interval_s * G_TIME_SPAN_SECOND);
   live->due_us = live->last_us + live->interval_us;
   schedule (live);
 }
@@ -394,7 +394,7 @@ pt_live_start (PtLive *live, GError **error)
     return FALSE;
   live->start_us = live->last_us;
   live->limit_us = options->duration_s > 0
-                       ? live->start_us + (gint64) (options->duration_s * G_TIME_SPAN_SECOND)
+                       ? live->start_us + llround (options->duration_s * G_TIME_SPAN_SECOND)
                        : G_MAXINT64;
   pt_live_set_interval (live, options->interval_s);
   if (live->outlet->for_screen) {

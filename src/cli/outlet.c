@@ -1,5 +1,6 @@
 #include "cli/outlet.h"
 
+#include "model/error.h"
 #include "model/findings.h"
 
 gboolean
@@ -48,6 +49,9 @@ write_file (PtOutlet *outlet, PtWriter **slot, PtSnapshot *snapshot)
 
   if (!*slot || (*slot)->write (*slot, snapshot, &error))
     return;
+  /* Only a closed standard output is a quiet end. */
+  error->domain = PT_ERROR;
+  error->code = PT_ERROR_FAILED;
   if (outlet->for_screen) {
     pt_snapshot_add_event (snapshot, PT_NO_BLOCK, error->message);
     keep_error (outlet, error);

@@ -10,7 +10,8 @@ static const struct {
   const char *built; /* relative to the program's folder in a build tree */
 } paths[] = {
   [PT_PATH_TRACER] = { PT_PLUGIN_DIR "/libgstpipetop.so", "../src/tracer/libgstpipetop.so" },
-  [PT_PATH_PRELOAD] = { PT_HELPER_DIR "/libpipetop-preload.so", "../src/libpipetop-preload.so" },
+  [PT_PATH_PRELOAD] = { PT_HELPER_DIR "/libpipetop-preload.so",
+                        "../src/tracer/libpipetop-preload.so" },
   [PT_PATH_RENDER] = { PT_HELPER_DIR "/pipetop-render", "../src/pipetop-render" },
   [PT_PATH_DEMO] = { PT_HELPER_DIR "/pipetop-demo", "../src/pipetop-demo" },
   [PT_PATH_LAYOUTS] = { PT_DATA_DIR "/gnuradio", "../share/gnuradio" },
