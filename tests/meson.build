@@ -21,6 +21,7 @@ foreach source : run_command('find', 'fixtures', '-maxdepth', '1', '-name', '*.c
   endif
 endforeach
 subdir('fixtures/profile')
+shared_library('nvidia-ml', 'fixtures/boards/nvml.c', soversion: 1)
 
 foreach suite : ['unit', 'system']
   foreach source : run_command('find', suite, '-name', 'test_*.c', check: true).stdout().split()

@@ -6,6 +6,7 @@
 
 #define LIBRARY "libnvidia-ml.so.1"
 #define MAX_PROCESSES 256
+#define RETRY_NS 30e9
 
 enum {
   SUCCESS = 0,
@@ -45,41 +46,68 @@ typedef int (*GetCodec) (void *device, guint *load_pct, guint *period_us);
 typedef int (*GetProcesses) (void *device, guint *count, ProcessMemory *processes);
 typedef int (*GetSamples) (void *device, ProcessSample *samples, guint *count, guint64 since_us);
 
+typedef struct {
+  void *library; /* once it has started */
+  const char *failure;
+  double retry_ns;
+} Nvml;
+
+static void *
+find (PtProbe *probe, const char *function)
+{
+  return dlsym (((Nvml *) probe->state)->library, function);
+}
+
 /* Old drivers lack some functions, and each GPU supports its own subset. */
 #define CALL(probe, Type, name, ...)                                                               \
-  (dlsym ((probe)->state, name) ? ((Type) dlsym ((probe)->state, name)) (__VA_ARGS__) : -1)
+  (find (probe, name) ? ((Type) find (probe, name)) (__VA_ARGS__) : -1)
 
 static void
-unload (gpointer library)
+free_nvml (gpointer data)
 {
-  Control shutdown = (Control) dlsym (library, "nvmlShutdown");
+  g_autofree Nvml *nvml = data;
+  Control shutdown = nvml->library ? (Control) dlsym (nvml->library, "nvmlShutdown") : NULL;
 
   if (shutdown)
     shutdown ();
 }
 
-/* Returns why it failed, or NULL. */
-static const char *
-load (PtProbe *probe)
+static gboolean
+is_in_use (PtProbe *probe)
 {
   static const char *const devices[] = { "/dev/nvidia", NULL };
-  gboolean in_use = FALSE;
 
   PT_EACH (int, pid, probe->pids)
-    in_use |= pt_probe_descriptors (probe, *pid, devices)->len > 0;
-  if (!in_use)
+    if (pt_probe_descriptors (probe, *pid, devices)->len > 0)
+      return TRUE;
+  return FALSE;
+}
+
+/* Returns why it has not started, or NULL. */
+static const char *
+start (PtProbe *probe)
+{
+  if (!probe->state) {
+    probe->state = g_new0 (Nvml, 1);
+    probe->free_state = free_nvml;
+  }
+
+  Nvml *nvml = probe->state;
+
+  if (nvml->library || probe->now_ns < nvml->retry_ns)
+    return nvml->failure;
+  if (!is_in_use (probe))
     return "read once a watched process uses it";
 
   void *library = dlopen (LIBRARY, RTLD_NOW | RTLD_LOCAL);
   Control init = library ? (Control) dlsym (library, "nvmlInit_v2") : NULL;
 
-  if (!init)
-    return "install the driver's " LIBRARY;
-  if (init () != SUCCESS)
-    return "NVML does not start; nvidia-smi tells why";
-  probe->state = library;
-  probe->free_state = unload;
-  return NULL;
+  nvml->retry_ns = probe->now_ns + RETRY_NS;
+  nvml->library = init && init () == SUCCESS ? library : NULL;
+  nvml->failure = nvml->library ? NULL
+                  : init        ? "NVML does not start; nvidia-smi tells why"
+                                : "install the driver's " LIBRARY;
+  return nvml->failure;
 }
 
 static double
@@ -180,7 +208,7 @@ add_process (PtProbe *probe, void *device, const char *name, int pid)
 void
 pt_nvml_read (PtProbe *probe, const char *path)
 {
-  const char *failure = probe->state ? NULL : load (probe);
+  const char *failure = start (probe);
   guint count = 0;
   void *device;
 

@@ -107,6 +107,17 @@ pt_board_glob (const char *root, const char *pattern)
   return paths ? paths : g_new0 (char *, 1);
 }
 
+char **
+pt_probe_find_paths (const PtProbe *probe)
+{
+  for (const char *const *pattern = probe->format->patterns;; pattern++) {
+    g_auto (GStrv) paths = pt_board_glob (probe->root, *pattern);
+
+    if (paths[0] || !pattern[1])
+      return g_steal_pointer (&paths);
+  }
+}
+
 static gpointer
 keep (PtProbe *probe, gpointer memory)
 {

@@ -12,7 +12,7 @@ typedef struct PtProbe PtProbe;
 
 typedef struct {
   const char *name;
-  /* glob(3) patterns. `read` gets each match of the first one that has any. */
+  /* glob(3) patterns, then NULL. `read` gets each match of the first one that has any. */
   const char *patterns[4];
   void (*read) (PtProbe *probe, const char *path);
   /* If this pattern matches and `read` adds no row, the device is shown with `remedy`. */
@@ -48,6 +48,8 @@ PtProbe *pt_probe_new (const PtBoardFormat *format);
 void pt_probe_free (PtProbe *probe);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PtProbe, pt_probe_free)
 
+/* The format's files on this machine. Any thread may ask. */
+char **pt_probe_find_paths (const PtProbe *probe);
 /* Reads each of @paths. Only the devices of the new snapshot are filled. */
 PtSnapshot *pt_probe_run (PtProbe *probe, char **paths, const GArray *pids, double now_ns);
 

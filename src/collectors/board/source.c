@@ -68,12 +68,8 @@ gboolean
 pt_board_source_discover (PtBoardSource *source)
 {
   const PtBoardFormat *format = source->probe->format;
-  g_auto (GStrv) paths = pt_board_glob (source->probe->root, format->patterns[0]);
+  g_auto (GStrv) paths = pt_probe_find_paths (source->probe);
 
-  for (guint i = 1; !paths[0] && i < G_N_ELEMENTS (format->patterns) && format->patterns[i]; i++) {
-    g_strfreev (paths);
-    paths = pt_board_glob (source->probe->root, format->patterns[i]);
-  }
   if (format->sign) {
     g_auto (GStrv) signs = pt_board_glob (source->probe->root, format->sign);
 
