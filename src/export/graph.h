@@ -7,7 +7,11 @@
 /* Dot text for the blocks, links and findings of @snapshot. Fails if it has no blocks. */
 char *pt_graph_dot (const PtSnapshot *snapshot, GError **error);
 
-/* Draws @snapshot into a new, dated file in the current folder: SVG, or dot in a build without
- * Graphviz. Returns FALSE if that cannot begin; otherwise as pt_render_async(). */
+/* pt_filename_create_dated() for a picture of @snapshot: SVG, or dot in a build without Graphviz.
+ */
+char *pt_graph_create_file (const PtSnapshot *snapshot, GError **error);
+
+/* Draws @snapshot into such a file. Returns FALSE if that cannot begin; otherwise as
+ * pt_render_async(). */
 gboolean pt_graph_save_async (const PtSnapshot *snapshot, PtRenderDone done, gpointer data,
                               GError **error);
