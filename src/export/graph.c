@@ -10,7 +10,7 @@
 
 #define ALARM_COLOUR "\"#b00020\""
 /* A chain of up to this many blocks is drawn in one row. */
-#define LONGEST_ROW 10
+#define LONGEST_ROW 12
 
 /* What the drawing needs to know of a block besides its figures. */
 typedef struct {
@@ -130,16 +130,23 @@ draw_blocks (Drawing *drawing, const GArray *rows)
     g_string_append (drawing->dot, "}\n");
 }
 
-/* Caps are written where they change. A link that leaves its row does not push its end to the
- * right, so the next row starts at the left again. */
+/* Caps are written where they change. A link that leaves its row is given to Graphviz backwards,
+ * which starts the next row at the left and leads the link between the two. */
 static void
 draw_link (Drawing *drawing, const PtLink *link)
 {
   const Place *from = place_of (drawing, link->from), *to = place_of (drawing, link->to);
-  gboolean wraps = from->step / drawing->row_length != to->step / drawing->row_length;
+  guint length = drawing->row_length;
+  int columns_back = (int) (from->step % length) - (int) (to->step % length);
 
-  g_string_append_printf (drawing->dot, "b%u -> b%u [%s%slabel=<", link->from, link->to,
-                          wraps ? "constraint=false " : "", link->message ? "style=dashed " : "");
+  if (from->step / length >= to->step / length)
+    g_string_append_printf (drawing->dot, "b%u -> b%u [", link->from, link->to);
+  else if (columns_back > 0)
+    g_string_append_printf (drawing->dot, "b%u -> b%u [dir=back minlen=%d ", link->to, link->from,
+                            columns_back);
+  else
+    g_string_append_printf (drawing->dot, "b%u -> b%u [constraint=false ", link->from, link->to);
+  g_string_append (drawing->dot, link->message ? "style=dashed label=<" : "label=<");
   pt_graph_label_link (drawing->dot, link,
                        from->n_inputs != 1 || g_strcmp0 (from->caps, link->caps) != 0,
                        from->n_outputs > 1 || to->n_inputs > 1);

@@ -52,7 +52,7 @@ a_long_chain_is_cut_into_rows (void **state)
   g_autofree char *dot = dot_of (scene->str);
 
   assert_int_equal (occurrences (dot, " -> "), 39);
-  assert_int_equal (occurrences (dot, "constraint=false"), 3);
+  assert_int_equal (occurrences (dot, "dir=back"), 3);
 }
 
 static void
