@@ -1,6 +1,7 @@
 #include "cli/live.h"
 
 #include "cli/alarm.h"
+#include "cli/ending.h"
 #include "cli/message.h"
 #include "collectors/board/board.h"
 #include "model/error.h"
@@ -8,7 +9,6 @@
 #include "target/paths.h"
 
 #include <glib-unix.h>
-#include <stdio.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -18,7 +18,6 @@
 #define SEARCH_FOR_US (5 * G_TIME_SPAN_SECOND)
 /* A command that ends before any pipeline was seen may have left one starting in the background. */
 #define LINGER_US (2 * G_TIME_SPAN_SECOND)
-#define SHOWN_OUTPUT_LINES 10
 
 struct PtLive {
   PtOutlet *outlet;
@@ -190,24 +189,6 @@ take_snapshot (PtLive *live, gint64 now_us, gboolean partial)
   pt_outlet_deliver (live->outlet, snapshot, FALSE);
 }
 
-static char *
-describe_end (const PtLive *live, int wait_status)
-{
-  int number = WIFSIGNALED (wait_status) ? WTERMSIG (wait_status) : 0;
-  gboolean crashed = number == SIGSEGV || number == SIGABRT || number == SIGBUS ||
-                     number == SIGILL || number == SIGFPE || number == SIGTRAP;
-
-  if (number)
-    return g_strdup_printf ("%s (%d) %s signal %d (%s)", live->name, live->pid,
-                            crashed ? "crashed with" : "was ended by", number,
-                            g_strsignal (number));
-  /* Only a parent can tell status 0 from a status that it may not read. */
-  if (wait_status == 0 && !live->launcher)
-    return g_strdup_printf ("%s (%d) has ended", live->name, live->pid);
-  return g_strdup_printf ("%s (%d) exited with status %d", live->name, live->pid,
-                          WEXITSTATUS (wait_status));
-}
-
 static void
 end_source (PtLive *live)
 {
@@ -219,7 +200,8 @@ end_source (PtLive *live)
     outlet->status =
         WIFSIGNALED (wait_status) ? 128 + WTERMSIG (wait_status) : WEXITSTATUS (wait_status);
 
-  g_autofree char *how = describe_end (live, wait_status);
+  g_autofree char *how =
+      pt_ending_describe (live->name, live->pid, wait_status, live->launcher != NULL);
 
   live->ended = TRUE;
   pt_live_finish (live);
@@ -435,34 +417,16 @@ pt_live_finish (PtLive *live)
   g_ptr_array_set_size (live->watches, 0);
 }
 
-/* Says what has become of the command, where the user cannot know it. */
-static void
-dismiss_command (PtLive *live)
-{
-  PtLauncher *launcher = live->launcher;
-  g_autofree char *program = g_path_get_basename (live->command[0]);
-
-  if (live->ended && !live->signal_number) {
-    g_auto (GStrv) lines = launcher->capture && live->outlet->status != 0
-                               ? pt_capture_tail (launcher->capture, SHOWN_OUTPUT_LINES)
-                               : NULL;
-
-    for (char **line = lines; line && *line; line++)
-      fprintf (stderr, "%s\n", *line);
-  } else if (live->leave_running) {
-    if (!pt_launcher_has_ended (launcher, NULL))
-      pt_message ("%s runs on; watch it again with pipetop -p %d", program, live->pid);
-  } else if (pt_launcher_stop (launcher) == SIGKILL) {
-    pt_message ("%s (%d) did not end when asked to, and was killed", program, live->pid);
-  }
-}
-
 void
 pt_live_free (PtLive *live)
 {
   pt_live_finish (live);
-  if (live->launcher)
-    dismiss_command (live);
+  if (live->launcher && live->ended && !live->signal_number)
+    pt_ending_show_failure (live->launcher);
+  else if (live->launcher && live->leave_running)
+    pt_ending_leave (live->launcher);
+  else if (live->launcher)
+    pt_ending_stop (live->launcher);
   if (live->pid_fd >= 0)
     close (live->pid_fd);
   g_clear_pointer (&live->launcher, pt_launcher_free);

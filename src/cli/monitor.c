@@ -19,6 +19,7 @@ static gboolean
 print_snapshot (const PtSnapshot *snapshot, gpointer data, GError **error)
 {
   const Batch *batch = data;
+  /* The writer keeps it until the next one, and the session's history keeps its strings. */
   g_autoptr (PtSnapshot) shown = pt_filter_snapshot (snapshot, batch->filter);
 
   return batch->writer->write (batch->writer, shown, error);

@@ -2,51 +2,26 @@
 
 #include "cli/live.h"
 #include "cli/playback.h"
+#include "cli/signals.h"
 #include "collectors/gstreamer/gstreamer.h"
 #include "model/error.h"
-
-#include <glib-unix.h>
-
-static const int ending_signals[] = { SIGINT, SIGTERM, SIGHUP };
-
-typedef struct {
-  PtSession *session;
-  int number;
-  guint source;
-} SignalWatch;
 
 struct PtSession {
   PtOutlet outlet;
   PtLive *live; /* one of these two is NULL */
   PtPlayback *playback;
-  SignalWatch signals[G_N_ELEMENTS (ending_signals)];
+  PtSignals *signals;
 };
 
-static gboolean
-on_signal (gpointer data)
-{
-  const SignalWatch *watch = data;
-
-  if (watch->session->live)
-    pt_live_interrupt (watch->session->live, watch->number);
-  else
-    watch->session->outlet.done = TRUE;
-  return G_SOURCE_CONTINUE;
-}
-
 static void
-watch_signals (PtSession *session)
+on_signal (int number, gpointer data)
 {
-  for (guint i = 0; i < G_N_ELEMENTS (ending_signals); i++) {
-    SignalWatch *watch = &session->signals[i];
-    struct sigaction action;
+  PtSession *session = data;
 
-    *watch = (SignalWatch){ session, ending_signals[i], 0 };
-    sigaction (watch->number, NULL, &action);
-    /* nohup is obeyed. */
-    if (watch->number != SIGHUP || action.sa_handler != SIG_IGN)
-      watch->source = g_unix_signal_add (watch->number, on_signal, watch);
-  }
+  if (session->live)
+    pt_live_interrupt (session->live, number);
+  else
+    session->outlet.done = TRUE;
 }
 
 PtSession *
@@ -64,8 +39,8 @@ pt_session_new (const PtOptions *options, gboolean for_screen, GError **error)
   /* In this order, a wrong source leaves no file, and a wrong file launches nothing. */
   if (!(session->live || session->playback) || !pt_outlet_open (&session->outlet, error))
     return NULL;
-  watch_signals (session);
-  if (session->live && !pt_live_start (session->live, error))
+  session->signals = pt_signals_new (on_signal, session, error);
+  if (!session->signals || (session->live && !pt_live_start (session->live, error)))
     return NULL;
   return g_steal_pointer (&session);
 }
@@ -76,8 +51,7 @@ pt_session_free (PtSession *session)
   pt_outlet_close (&session->outlet);
   g_clear_pointer (&session->live, pt_live_free);
   g_clear_pointer (&session->playback, pt_playback_free);
-  for (guint i = 0; i < G_N_ELEMENTS (session->signals); i++)
-    g_clear_handle_id (&session->signals[i].source, g_source_remove);
+  g_clear_pointer (&session->signals, pt_signals_free);
   pt_history_clear (&session->outlet.history);
   g_clear_error (&session->outlet.error);
   g_free (session);

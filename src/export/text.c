@@ -32,19 +32,22 @@ print_table (const PtTable *table, GString *out)
   }
 }
 
-static void
-print_heading (const PtSnapshot *snapshot, GString *out)
+void
+pt_text_append_remarks (GString *out, const PtSnapshot *snapshot)
 {
-  g_string_append_printf (out, "== %.2f s, over %s%s\n", snapshot->time_s,
-                          pt_format (PT_UNIT_NS, snapshot->interval_s * 1e9).text,
-                          snapshot->partial ? " (partial)" : "");
   PT_EACH (PtFinding, finding, snapshot->findings) {
     g_string_append_printf (out, "! %s: %s\n", pt_finding_kind_names[finding->kind], finding->text);
     if (finding->cure)
       g_string_append_printf (out, "  %s\n", finding->cure);
   }
-  PT_EACH (PtEvent, event, snapshot->events)
-    g_string_append_printf (out, "* %s\n", event->text);
+  PT_EACH (PtEvent, event, snapshot->events) {
+    const PtBlock *block = pt_snapshot_find_block (snapshot, event->block);
+
+    if (block && !g_str_has_prefix (event->text, block->name))
+      g_string_append_printf (out, "* %s: %s\n", block->name, event->text);
+    else
+      g_string_append_printf (out, "* %s\n", event->text);
+  }
   PT_EACH (PtProcess, process, snapshot->processes) {
     if (process->note)
       g_string_append_printf (out, "# %s (%d): %s\n", process->name, process->pid, process->note);
@@ -185,8 +188,10 @@ write_text (PtWriter *writer, const PtSnapshot *snapshot, GError **error)
 {
   TextWriter *self = (TextWriter *) writer;
 
-  g_string_truncate (self->out, 0);
-  print_heading (snapshot, self->out);
+  g_string_printf (self->out, "== %.2f s, over %s%s\n", snapshot->time_s,
+                   pt_format (PT_UNIT_NS, snapshot->interval_s * 1e9).text,
+                   snapshot->partial ? " (partial)" : "");
+  pt_text_append_remarks (self->out, snapshot);
   print_processes (snapshot, self->out);
   print_blocks (snapshot, self->filter, self->out);
   print_threads (snapshot, self->filter, self->out);

@@ -79,19 +79,28 @@ die_with_parent (gpointer unused)
 }
 
 GPid
+pt_start_with_output (const char *line, int out_fd, int err_fd)
+{
+  GSpawnFlags flags = G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD;
+  g_auto (GStrv) argv = NULL;
+  GPid pid = 0;
+
+  assert_true (g_shell_parse_argv (line, NULL, &argv, NULL));
+  assert_true (g_spawn_async_with_fds (NULL, argv, NULL,
+                                       out_fd < 0 ? flags | G_SPAWN_STDOUT_TO_DEV_NULL : flags,
+                                       die_with_parent, NULL, &pid, -1, out_fd, err_fd, NULL));
+  return pid;
+}
+
+GPid
 pt_start (const char *format, ...)
 {
   va_list args;
-  GPid pid = 0;
 
   va_start (args, format);
-  g_auto (GStrv) argv = split ("", format, args);
+  g_autofree char *line = g_strdup_vprintf (format, args);
   va_end (args);
-  assert_true (
-      g_spawn_async (NULL, argv, NULL,
-                     G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDOUT_TO_DEV_NULL,
-                     die_with_parent, NULL, &pid, NULL));
-  return pid;
+  return pt_start_with_output (line, -1, -1);
 }
 
 int

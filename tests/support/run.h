@@ -22,6 +22,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (PtRun, pt_run_free)
 
 /* Starts a program in the background. It is killed when the test program ends. */
 GPid pt_start (const char *format, ...) G_GNUC_PRINTF (1, 2);
+/* The same, with its output on these descriptors. */
+GPid pt_start_with_output (const char *line, int out_fd, int err_fd);
 /* Sends @signal unless it is 0, waits, and returns the status as in PtRun. */
 int pt_finish (GPid pid, int signal);
 
