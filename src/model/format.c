@@ -6,6 +6,8 @@ spell (double value, const char *digits, const char *suffix)
   PtFormatted out;
 
   g_ascii_formatd (out.text, sizeof out.text, digits, value);
+  if (out.text[0] == '-' && g_ascii_strtod (out.text, NULL) == 0) /* not "-0.0" */
+    g_ascii_formatd (out.text, sizeof out.text, digits, 0);
   g_strlcat (out.text, suffix, sizeof out.text);
   return out;
 }
@@ -20,12 +22,14 @@ three_digits (double value)
 static PtFormatted
 scaled (double value, double step, const char *const *suffix)
 {
+  double whole = value;
+
   while (fabs (value) >= 999.5 && suffix[1]) {
     value /= step;
     suffix++;
   }
   return fabs (value) < 9999.5 ? spell (value, three_digits (value), *suffix)
-                               : spell (value, "%.0e", "");
+                               : spell (whole, "%.0e", "");
 }
 
 PtFormatted
