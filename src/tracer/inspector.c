@@ -1,0 +1,190 @@
+#include "tracer/inspector.h"
+
+#include "feed/futex.h"
+#include "tracer/attach/workers.h"
+#include "tracer/describe.h"
+#include "tracer/readings.h"
+#include "tracer/roles.h"
+#include "tracer/threads.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+enum {
+  ROUND_MS = 100,
+  THOROUGH_EVERY = 5, /* rounds */
+  STUCK_MS = 900,
+  MAX_INSPECTORS = 8,
+  EXIT_WAIT_MS = 100,
+};
+
+static guint32 on_duty; /* a futex: the number of the one inspector that should work, or 0 */
+static guint32 visits;  /* counts blocks visited, to show progress */
+static guint32 rounds;  /* a futex */
+static guint32 working; /* a futex: inspectors in a round */
+static guint32 alive;
+static int exiting;
+
+/* The thread that has the stream lock of @pad. It shows calls that began before pads were wrapped.
+ */
+static guint32
+find_holder (GstPad *pad)
+{
+#ifdef __GLIBC__
+  const pthread_mutex_t *mutex = pt_acquire (GST_PAD_GET_STREAM_LOCK (pad)->p);
+
+  return mutex ? (guint32) pt_load (mutex->__data.__owner) : 0;
+#else
+  return 0;
+#endif
+}
+
+static void
+inspect_pad (GstPad *object, gboolean catch_up)
+{
+  PtPad *pad = pt_registry_find (object);
+
+  if (!pad)
+    return;
+  if (!pad->inlet) {
+    pt_store (pad->outlet->holder_tid, find_holder (object));
+    return;
+  }
+  pt_store (pad->inlet->holder_tid, find_holder (object));
+  if (catch_up) {
+    g_autoptr (GstCaps) caps = gst_pad_get_current_caps (object);
+
+    if (caps)
+      pt_describe_caps (pad->inlet, caps);
+    pt_store (pad->inlet->eos, GST_PAD_IS_EOS (object));
+  }
+}
+
+static void
+inspect_thoroughly (PtBlock *block, GstElement *element)
+{
+  g_autoptr (GPtrArray) pads = pt_element_list_pads (element);
+  PtInspection *inspection = &block->inspection;
+
+  pt_registry_track_element (element);
+  for (guint i = 0; i < pads->len; i++)
+    inspect_pad (pads->pdata[i], inspection->measuring != pt_load (pt_measuring));
+  inspection->measuring = pt_load (pt_measuring);
+  pt_registry_set_flags (block, PT_ROLES_BY_SETTING, pt_roles_of_settings (element));
+  inspection->polled = pt_readings_prepare (block, element);
+}
+
+static void
+visit (PtBlock *block, gboolean thorough, PtFeedSerial refresh)
+{
+  PtInspection *inspection = &block->inspection;
+
+  thorough = thorough || inspection->measuring != pt_load (pt_measuring);
+  if (!thorough && !inspection->polled && refresh != block->serial)
+    return;
+
+  g_autoptr (GstElement) element = pt_registry_ref_element (block);
+
+  if (!element || !g_atomic_int_compare_and_exchange (&inspection->busy, FALSE, TRUE))
+    return;
+  if (thorough)
+    inspect_thoroughly (block, element);
+  if (inspection->polled)
+    pt_readings_take (block, element);
+
+  /* Only once, and when asked: the less often an element's getters run, the safer. */
+  if (refresh == block->serial || (!inspection->described && block->state >= GST_STATE_PAUSED)) {
+    inspection->described = TRUE;
+    pt_describe_properties (block->feed, element);
+  }
+  g_atomic_int_set (&inspection->busy, FALSE);
+}
+
+static void
+do_round (guint32 self, guint number)
+{
+  PtFeedSerial refresh = __atomic_exchange_n (&pt_feed->header.refresh_block, 0, __ATOMIC_RELAXED);
+  gboolean thorough = number % THOROUGH_EVERY == 0;
+
+  for (guint slot = 0; slot < pt_registry_count_slots () && pt_load (on_duty) == self; slot++) {
+    visit (pt_registry_block_at (slot), thorough, refresh);
+    pt_add (visits, 1);
+  }
+  if (thorough && pt_tracer_mode != PT_TRACER_LAUNCHED && pt_load (on_duty) == self) {
+    pt_threads_drop_ended ();
+    pt_workers_place ();
+  }
+}
+
+static void *
+inspect (void *data)
+{
+  guint32 self = GPOINTER_TO_UINT (data), dice = self;
+
+  for (guint number = 0; pt_load (on_duty) == self; number++) {
+    g_atomic_int_inc (&working);
+    if (!g_atomic_int_get (&exiting))
+      do_round (self, number);
+    g_atomic_int_add (&working, -1);
+    pt_add (visits, 1);
+    if (number == 0) {
+      pt_add (rounds, 1);
+      pt_futex_wake (&rounds);
+    }
+
+    /* Unevenly, so that it does not always see a steady stream at the same phase. */
+    dice = dice * 1664525 + 1013904223;
+    pt_futex_wait (&on_duty, self, ROUND_MS * 3 / 4 + (dice >> 16) % (ROUND_MS / 2));
+  }
+  pt_add (alive, (guint32) -1);
+  return NULL;
+}
+
+/* No getter may run while the libraries behind it are being torn down. */
+static void
+stop_for_exit (void)
+{
+  g_atomic_int_set (&exiting, TRUE);
+  pt_store (on_duty, 0);
+  for (int waited_ms = 0; g_atomic_int_get (&working) && waited_ms < EXIT_WAIT_MS; waited_ms++)
+    g_usleep (1000);
+}
+
+void
+pt_inspector_keep (gboolean wanted, long wait_ms)
+{
+  static guint32 last_number, seen_visits;
+  static gint64 progress_us;
+  gint64 now_us = g_get_monotonic_time ();
+
+  if (!wanted) {
+    pt_store (on_duty, 0);
+    pt_futex_wake (&on_duty);
+    return;
+  }
+  if (seen_visits != pt_load (visits)) {
+    seen_visits = pt_load (visits);
+    progress_us = now_us;
+  }
+  if ((pt_load (on_duty) && now_us - progress_us < STUCK_MS * 1000) ||
+      pt_load (alive) >= MAX_INSPECTORS || pt_load (exiting))
+    return;
+  if (last_number == 0)
+    atexit (stop_for_exit);
+
+  guint32 rounds_before = pt_load (rounds);
+
+  progress_us = now_us;
+  pt_store (on_duty, ++last_number);
+  pt_add (alive, 1);
+  if (pt_tracer_spawn (PT_INSPECTOR_THREAD, inspect, GUINT_TO_POINTER (last_number)))
+    pt_futex_wait (&rounds, rounds_before, wait_ms);
+  else
+    pt_add (alive, (guint32) -1);
+}
+
+void
+pt_inspector_forget (void)
+{
+  on_duty = working = alive = 0;
+}
