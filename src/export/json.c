@@ -2,8 +2,6 @@
 
 #include "model/schema.h"
 
-#include <jansson.h>
-
 /* A value keeps `digits` significant digits, within these bounds on its decimals. */
 typedef struct {
   int digits, least_decimals, most_decimals;
@@ -51,8 +49,8 @@ number (PtUnit unit, double value)
 #define put json_object_set_new_nocheck
 #define text json_string_nocheck
 
-static void
-put_number (json_t *object, const char *key, PtUnit unit, double value)
+void
+pt_json_put_number (json_t *object, const char *key, PtUnit unit, double value)
 {
   if (isfinite (value))
     put (object, key, number (unit, value));
@@ -253,18 +251,25 @@ append_text (const char *buffer, size_t size, void *out)
 }
 
 void
+pt_json_append_line (GString *out, const json_t *root)
+{
+  json_dump_callback (root, append_text, out, JSON_COMPACT | JSON_REAL_PRECISION (15));
+  g_string_append_c (out, '\n');
+}
+
+void
 pt_json_append (GString *out, const PtSnapshot *snapshot, const PtSnapshot *previous)
 {
   json_t *root = json_object ();
 
   /* A reader that seeks looks for these two at the start of a line. */
   put (root, "format", json_integer (PT_FORMAT));
-  put_number (root, "time_s", PT_UNIT_S, snapshot->time_s);
-  put_number (root, "interval_s", PT_UNIT_S, snapshot->interval_s);
+  pt_json_put_number (root, "time_s", PT_UNIT_S, snapshot->time_s);
+  pt_json_put_number (root, "interval_s", PT_UNIT_S, snapshot->interval_s);
   if (snapshot->partial)
     put (root, "partial", json_true ());
-  put_number (root, "unix_time_s", PT_UNIT_S, snapshot->unix_time_s);
-  put_number (root, "monitor_cpu_pct", PT_UNIT_PERCENT, snapshot->monitor_cpu_pct);
+  pt_json_put_number (root, "unix_time_s", PT_UNIT_S, snapshot->unix_time_s);
+  pt_json_put_number (root, "monitor_cpu_pct", PT_UNIT_PERCENT, snapshot->monitor_cpu_pct);
   put (root, pt_process_schema.name, plain_rows (&pt_process_schema, snapshot->processes));
   put (root, pt_thread_schema.name, plain_rows (&pt_thread_schema, snapshot->threads));
   put (root, pt_block_schema.name, block_rows (snapshot, previous));
@@ -272,7 +277,6 @@ pt_json_append (GString *out, const PtSnapshot *snapshot, const PtSnapshot *prev
   put (root, pt_finding_schema.name, plain_rows (&pt_finding_schema, snapshot->findings));
   put (root, pt_event_schema.name, plain_rows (&pt_event_schema, snapshot->events));
   put (root, pt_device_schema.name, plain_rows (&pt_device_schema, snapshot->devices));
-  json_dump_callback (root, append_text, out, JSON_COMPACT | JSON_REAL_PRECISION (15));
-  g_string_append_c (out, '\n');
+  pt_json_append_line (out, root);
   json_decref (root);
 }

@@ -1,5 +1,6 @@
 #include "model/compare.h"
 
+#include "model/filter.h"
 #include "model/flow.h"
 #include "model/schema.h"
 
@@ -50,8 +51,9 @@ typedef struct {
   PtSpread spread;
 } Sample;
 
-/* 1 if @after is higher beyond noise, -1 if it is lower, else 0. This is Welch's test at about 99%,
- * with the critical value of Student's t approximated. */
+/* 1 if @after is higher beyond noise, -1 if it is lower, else 0. This is Welch's test, at
+ * about 99.8% since many figures are tested, with the critical value of Student's t approximated.
+ */
 static int
 direction (const Rule *rule, Sample before, Sample after)
 {
@@ -59,7 +61,8 @@ direction (const Rule *rule, Sample before, Sample after)
   double n_before = MIN (before.spread.count, MAX_SAMPLES),
          n_after = MIN (after.spread.count, MAX_SAMPLES);
   double error = sqrt (before.spread.variance / n_before + after.spread.variance / n_after);
-  double critical = 2.6 + 7 / MAX (n_before + n_after - 2, 1);
+  double freedom = MAX (n_before + n_after - 2, 2);
+  double critical = 3.1 + 8 / freedom + 30 / (freedom * freedom);
   double least =
       MAX (rule->least, rule->least_share * fmin (fabs (before.value), fabs (after.value)));
 
@@ -137,7 +140,7 @@ add_blocks (PtComparison *self, Run *run, const GRegex *filter)
 
     /* The outermost bin is the pipeline, whose name is often made up anew for each run. */
     if ((block->parent == PT_NO_BLOCK && (block->roles & PT_ROLE_BIN)) ||
-        (filter && !g_regex_match (filter, block->name, 0, NULL)))
+        !pt_filter_matches (filter, block->name))
       continue;
 
     g_autofree char *bins = pt_block_bins (run->whole, block);
@@ -191,6 +194,7 @@ compare_blocks (PtComparison *self, Run runs[2], const GRegex *filter)
     self->n_blocks++;
   }
   add_unpaired (self->changes, runs, FALSE);
+  self->n_unpaired_blocks = runs[0].keys->len + runs[1].keys->len - 2 * self->n_blocks;
   return CLAMP (balance, -1, 1);
 }
 

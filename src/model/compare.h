@@ -25,6 +25,7 @@ typedef struct {
 typedef struct {
   GArray *changes;             /* PtChange: processes first, then block by block along the stream */
   guint n_processes, n_blocks; /* that both runs have */
+  guint n_unpaired_blocks;
   double length_s[2];
 
   /*< private >*/

@@ -11,6 +11,7 @@
 #include <zlib.h>
 
 #define CHUNK 65536
+#define BETWEEN_BLOCKS 128 /* in z_stream's data_type */
 
 typedef enum {
   AT_START,
@@ -31,6 +32,12 @@ struct PtLines {
   GString *text;
   gsize used;     /* of `text`, by lines handed out */
   gsize searched; /* of `text`, for a newline */
+
+  /* The rubbish after a power cut can inflate to a snapshot that never was. So in a recording, text
+   * counts only once the empty block that ends each flush has followed it. */
+  gboolean in_recording;
+  gsize unconfirmed; /* bytes at the end of `text` */
+  uLong block_start; /* the stream's total_out there */
 };
 
 PtLines *
@@ -69,7 +76,7 @@ pt_lines_restart (PtLines *self, goffset offset)
   self->offset = offset;
   self->at_end = FALSE;
   self->stream.avail_in = 0;
-  self->used = self->searched = 0;
+  self->used = self->searched = self->unconfirmed = 0;
   g_string_truncate (self->text, 0);
 }
 
@@ -136,14 +143,16 @@ enter_member (PtLines *self, PtDamage *damage)
   if (self->stream.avail_in < PT_MEMBER_MARK_SIZE)
     return FALSE;
 
+  self->in_recording = memcmp (self->stream.next_in, PT_MEMBER_MARK, PT_MEMBER_MARK_SIZE) == 0;
   /* A changed byte may still inflate, to a wrong number, so the checksum is tested first. */
-  if (self->regular && memcmp (self->stream.next_in, PT_MEMBER_MARK, PT_MEMBER_MARK_SIZE) == 0 &&
+  if (self->regular && self->in_recording &&
       pt_member_is_damaged (self->fd, self->offset - self->stream.avail_in)) {
     *damage = PT_DAMAGE_CERTAIN;
     self->place = IN_DAMAGE;
     consume (self, PT_MEMBER_MARK_SIZE);
   } else {
     inflateReset (&self->stream);
+    self->block_start = 0;
     self->place = IN_MEMBER;
   }
   return TRUE;
@@ -157,14 +166,29 @@ inflate_some (PtLines *self)
   self->stream.next_out = (guchar *) g_string_set_size (self->text, length + CHUNK)->str + length;
   self->stream.avail_out = CHUNK;
 
-  int result = inflate (&self->stream, Z_NO_FLUSH);
+  int result = inflate (&self->stream, Z_BLOCK);
+  gsize added = CHUNK - self->stream.avail_out;
+  gboolean block_ended = result == Z_OK && (self->stream.data_type & BETWEEN_BLOCKS);
+  gboolean flushed = block_ended && self->stream.total_out == self->block_start;
 
-  g_string_truncate (self->text, length + CHUNK - self->stream.avail_out);
+  g_string_truncate (self->text, length + added);
+  self->unconfirmed =
+      flushed || result == Z_STREAM_END || !self->in_recording ? 0 : self->unconfirmed + added;
+  if (block_ended)
+    self->block_start = self->stream.total_out;
   if (result == Z_STREAM_END)
     self->place = BEFORE_MEMBER;
   else if (result != Z_OK && result != Z_BUF_ERROR)
     self->place = IN_DAMAGE;
   return result != Z_BUF_ERROR;
+}
+
+static void
+drop_unconfirmed (PtLines *self, PtDamage *damage)
+{
+  *damage = MAX (*damage, PT_DAMAGE_POSSIBLE);
+  g_string_truncate (self->text, self->text->len - self->unconfirmed);
+  self->unconfirmed = 0;
 }
 
 static gboolean
@@ -196,7 +220,7 @@ step (PtLines *self, PtDamage *damage)
   case IN_MEMBER:
     return inflate_some (self);
   case IN_DAMAGE:
-    *damage = MAX (*damage, PT_DAMAGE_POSSIBLE);
+    drop_unconfirmed (self, damage);
     return skip_damage (self);
   }
   g_return_val_if_reached (FALSE);
@@ -207,7 +231,8 @@ pt_lines_next (PtLines *self, PtLine *line, PtDamage *damage, GError **error)
 {
   for (GString *text = self->text;;) {
     const char *start = text->str + self->used;
-    const char *newline = memchr (text->str + self->searched, '\n', text->len - self->searched);
+    const char *newline =
+        memchr (text->str + self->searched, '\n', text->len - self->unconfirmed - self->searched);
 
     if (newline) {
       *line = (PtLine){ start, (gsize) (newline - start), TRUE };
@@ -216,7 +241,7 @@ pt_lines_next (PtLines *self, PtLine *line, PtDamage *damage, GError **error)
     }
     g_string_erase (text, 0, (gssize) self->used);
     self->used = 0;
-    self->searched = text->len;
+    self->searched = text->len - self->unconfirmed;
     if (text->len > (gsize) PT_MAX_LINE_MIB << 20) {
       g_set_error (error, PT_ERROR, PT_ERROR_FAILED,
                    "a line is longer than %d MiB, which no snapshot is", PT_MAX_LINE_MIB);
@@ -225,6 +250,8 @@ pt_lines_next (PtLines *self, PtLine *line, PtDamage *damage, GError **error)
 
     PtReadStatus status = step (self, damage) ? PT_READ_SNAPSHOT : read_more (self, error);
 
+    if (status == PT_READ_END && self->unconfirmed > 0)
+      drop_unconfirmed (self, damage);
     if (status == PT_READ_END && text->len > 0) {
       *line = (PtLine){ text->str, text->len, FALSE };
       self->used = text->len;

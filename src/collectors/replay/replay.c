@@ -131,9 +131,8 @@ static PtReadStatus
 finish (Replay *self, GError **error)
 {
   if (self->previous && self->damage == PT_DAMAGE_CERTAIN)
-    g_set_error (error, PT_ERROR, PT_ERROR_FAILED,
-                 "it is damaged after %.3f s; -t %d reads the part before", self->previous->time_s,
-                 (int) self->previous->time_s);
+    g_set_error (error, PT_ERROR, PT_ERROR_FAILED, "it is damaged after %.3f s",
+                 self->previous->time_s);
   else if (self->previous)
     return PT_READ_END;
   else if (self->damage)

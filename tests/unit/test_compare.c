@@ -1,0 +1,111 @@
+/* Telling a change from noise. */
+#include "model/compare.h"
+#include "support/test.h"
+
+typedef struct {
+  double cpu_pct, per_s;
+  double noise; /* each value strays by up to this share */
+  guint length;
+  const char *second; /* the name of a second block, or NULL */
+} Recipe;
+
+static PtSummary *
+make_run (GRand *rand, Recipe recipe)
+{
+  PtSummary *summary = pt_summary_new ();
+  PtBlockId first = (PtBlockId) g_rand_int_range (rand, 1, 1000);
+  g_autofree char *pipeline = g_strdup_printf ("pipeline%u", first);
+
+  for (guint i = 0; i < recipe.length; i++) {
+    g_autoptr (PtSnapshot) snapshot = pt_snapshot_new ();
+
+    snapshot->time_s = i + 1;
+    snapshot->interval_s = 1;
+    pt_snapshot_add_process (snapshot, (int) first, pipeline);
+    pt_snapshot_add_block (snapshot, (int) first, first, pipeline, "pipeline")->roles = PT_ROLE_BIN;
+
+    PtBlock *block = pt_snapshot_add_block (snapshot, (int) first, first + 1, "enc", "x264enc");
+
+    block->parent = first;
+    block->v[PT_BLOCK_CPU_PCT] =
+        recipe.cpu_pct * (1 + recipe.noise * g_rand_double_range (rand, -1, 1));
+    block->v[PT_BLOCK_OUT_PER_S] = recipe.per_s;
+    if (recipe.second)
+      pt_snapshot_add_block (snapshot, (int) first, first + 2, recipe.second, "t")->parent = first;
+    pt_summary_add (summary, snapshot);
+  }
+  return summary;
+}
+
+/* The changes, as "enc cpu_pct worse; ". */
+static const char *
+compare (guint32 seed, Recipe a, Recipe b)
+{
+  g_autoptr (GRand) rand = g_rand_new_with_seed (seed);
+  g_autoptr (PtSummary) before = make_run (rand, a), after = make_run (rand, b);
+  g_autoptr (PtComparison) comparison = pt_compare (before, after, NULL);
+  g_autoptr (GString) text = g_string_new (NULL);
+
+  PT_EACH (PtChange, change, comparison->changes)
+    g_string_append_printf (text, "%s %s %s; ", change->name,
+                            change->metric ? change->metric->name : "is",
+                            pt_change_kind_names[change->kind]);
+  return g_intern_string (text->str);
+}
+
+static void
+test_noise_is_rarely_a_change (void **state)
+{
+  static const guint lengths[] = { 3, 5, 10, 60 };
+
+  for (guint k = 0; k < G_N_ELEMENTS (lengths); k++) {
+    Recipe noisy = { 50, 30, 0.6, lengths[k], NULL };
+    guint alarms = 0;
+
+    for (guint32 seed = 0; seed < 300; seed++)
+      alarms += *compare (seed, noisy, noisy) != '\0';
+    assert_in_range (alarms, 0, 6);
+  }
+}
+
+static void
+test_a_real_change_shows_through_noise (void **state)
+{
+  for (guint32 seed = 0; seed < 100; seed++) {
+    assert_string_equal (
+        compare (seed, (Recipe){ 50, 30, 0.1, 10, NULL }, (Recipe){ 65, 30, 0.1, 10, NULL }),
+        "enc cpu_pct worse; ");
+    assert_string_equal (
+        compare (seed, (Recipe){ 50, 30, 0.1, 1, NULL }, (Recipe){ 20, 30, 0.1, 1, NULL }),
+        "enc cpu_pct better; ");
+  }
+}
+
+static void
+test_verdicts (void **state)
+{
+  const Recipe base = { 20, 10, 0, 5, NULL };
+
+  assert_string_equal (compare (1, base, (Recipe){ 60, 30, 0, 5, NULL }),
+                       "enc out_per_s better; enc cpu_pct changed; ");
+  assert_string_equal (compare (1, base, (Recipe){ 60, 5, 0, 5, NULL }),
+                       "enc out_per_s worse; enc cpu_pct worse; ");
+  assert_string_equal (compare (1, base, (Recipe){ NAN, NAN, 0, 5, NULL }), "");
+  assert_string_equal (
+      compare (1, (Recipe){ 0.1, 10, 0, 5, NULL }, (Recipe){ 0.3, 10, 0, 5, NULL }), "");
+  assert_string_equal (
+      compare (1, (Recipe){ 20, 10, 0, 5, "old" }, (Recipe){ 20, 10, 0, 5, "enc" }),
+      "old is removed; enc #2 is added; ");
+}
+
+int
+main (void)
+{
+  const struct CMUnitTest tests[] = {
+    cmocka_unit_test (test_noise_is_rarely_a_change),
+    cmocka_unit_test (test_a_real_change_shows_through_noise),
+    cmocka_unit_test (test_verdicts),
+  };
+
+  return cmocka_run_group_tests (tests, NULL, NULL);
+}
