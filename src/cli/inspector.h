@@ -14,7 +14,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (PtInspector, pt_inspector_free)
 
 /* Takes the place of pt_session_run(), with the same handlers and result. It serves
  * --when-slower-than: slow calls, and the path of the trace that holds them, become PtEvents. A
- * trace that is open when the run ends is finished. */
+ * trace that is open when the run ends is finished.
+ *
+ * Without @handlers the run is for its profile or trace alone, and fails with them. */
 int pt_inspector_run (PtInspector *inspector, const PtSessionHandlers *handlers, gpointer data,
                       GError **error);
 
@@ -23,11 +25,13 @@ typedef struct {
   int pid; /* 0 for every process of the session, those to come too */
   int tid;
   PtBlockId block;
+  const char *block_name; /* in place of `block`: all blocks of this name, those to come too */
 } PtProfileScope;
 
 /* Starts sampling, in place of any earlier profile. */
 gboolean pt_inspector_start_profile (PtInspector *inspector, PtProfileScope scope, GError **error);
-/* A new profile of all samples so far. It takes milliseconds: call it per snapshot, not per key. */
+/* A new profile of all samples so far, or NULL if none was started. It takes milliseconds: call it
+ * per snapshot, not per key. */
 PtProfile *pt_inspector_profile (PtInspector *inspector);
 void pt_inspector_stop_profile (PtInspector *inspector);
 

@@ -10,13 +10,24 @@
 
 #define FUNCTION(profile, place) (&g_array_index ((profile)->functions, PtFunction, (place)))
 
+static const char *
+keep_text (PtProfile *profile, const char *text)
+{
+  if (pt_text_is_printable (text))
+    return g_string_chunk_insert (profile->strings, text);
+
+  g_autofree char *printable = pt_text_make_printable (text);
+
+  return g_string_chunk_insert (profile->strings, printable);
+}
+
 PtProfile *
 pt_profile_new (const char *subject)
 {
   PtProfile *profile = g_new0 (PtProfile, 1);
 
   profile->strings = g_string_chunk_new (4096);
-  profile->subject = pt_profile_text (profile, subject);
+  profile->subject = keep_text (profile, subject);
   profile->elapsed_s = profile->samples = PT_UNKNOWN;
   profile->functions = g_array_new (FALSE, FALSE, sizeof (PtFunction));
   profile->calls = g_array_new (FALSE, FALSE, sizeof (PtCall));
@@ -36,22 +47,25 @@ pt_profile_free (PtProfile *profile)
   g_free (profile);
 }
 
-const char *
-pt_profile_text (PtProfile *profile, const char *text)
+void
+pt_profile_add_note (PtProfile *profile, const char *format, ...)
 {
-  if (pt_text_is_printable (text))
-    return g_string_chunk_insert (profile->strings, text);
+  va_list args;
 
-  g_autofree char *printable = pt_text_make_printable (text);
+  va_start (args, format);
+  g_autofree char *sentence = g_strdup_vprintf (format, args);
+  va_end (args);
 
-  return g_string_chunk_insert (profile->strings, printable);
+  g_autofree char *note = profile->note ? g_strjoin (" ", profile->note, sentence, NULL) : NULL;
+
+  profile->note = keep_text (profile, note ? note : sentence);
 }
 
 guint
 pt_profile_add_function (PtProfile *profile, const char *name, const char *library)
 {
-  PtFunction function = { .name = pt_profile_text (profile, name),
-                          .library = pt_profile_text (profile, library),
+  PtFunction function = { .name = keep_text (profile, name),
+                          .library = keep_text (profile, library),
                           .calls = PT_UNKNOWN };
 
   g_array_append_val (profile->functions, function);
@@ -171,6 +185,8 @@ derive_stacks (PtProfile *profile)
 static int
 compare_falling (double a, double b)
 {
+  if (!pt_known (a) || !pt_known (b))
+    return pt_known (b) - pt_known (a);
   return (a < b) - (a > b);
 }
 
@@ -233,6 +249,15 @@ double
 pt_profile_share (const PtProfile *profile, double cost_s)
 {
   return profile->total_s > 0 ? 100 * cost_s / profile->total_s : PT_UNKNOWN;
+}
+
+gboolean
+pt_function_needs_library (const PtFunction *function)
+{
+  gsize length = strlen (function->library);
+
+  return length > 0 && (strncmp (function->name, function->library, length) != 0 ||
+                        (function->name[length] != '+' && function->name[length] != '\0'));
 }
 
 int

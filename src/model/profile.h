@@ -15,7 +15,7 @@ typedef struct {
 typedef struct {
   guint caller; /* places in `functions` */
   guint callee;
-  double total_s; /* the callee's total under this caller */
+  double total_s; /* the callee's total under this caller; unknown within a gprof cycle */
   double calls;   /* unknown in a sampled profile */
 } PtCall;
 
@@ -46,6 +46,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (PtProfile, pt_profile_free)
 /* @cost_s in percent of the whole profile; unknown if that is empty. */
 double pt_profile_share (const PtProfile *profile, double cost_s);
 
+/* Whether it has a library that its name does not tell already. */
+gboolean pt_function_needs_library (const PtFunction *function);
+
 /* The place of a function, or -1. Places change from one live profile to the next; names do not. */
 int pt_profile_find (const PtProfile *profile, const char *name, const char *library);
 
@@ -55,7 +58,8 @@ GArray *pt_profile_callees (const PtProfile *profile, guint function);
 
 /* To build one, add functions, then either stacks or calls and costs, and finish it. */
 PtProfile *pt_profile_new (const char *subject);
-const char *pt_profile_text (PtProfile *profile, const char *text);
+/* Appends a sentence to the note. */
+void pt_profile_add_note (PtProfile *profile, const char *format, ...) G_GNUC_PRINTF (2, 3);
 guint pt_profile_add_function (PtProfile *profile, const char *name, const char *library);
 void pt_profile_add_stack (PtProfile *profile, const guint *frames, guint depth, double self_s);
 /* Derives calls and costs from the stacks or, if there are none, likely stacks from the calls. Then

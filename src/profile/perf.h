@@ -19,9 +19,9 @@ gboolean pt_perf_is_installed (void);
 PtPerf *pt_perf_top (int pid, const GArray *tids, gboolean call_graphs, PtPerfDone done,
                      gpointer data, GError **error);
 
-/* Runs `perf record` with call graphs into a new, dated file. It does not touch the terminal. */
-PtPerf *pt_perf_record (int pid, const GArray *tids, double duration_s, PtPerfDone done,
-                        gpointer data, GError **error);
+/* Runs `perf record` with call graphs into @path. It does not touch the terminal. */
+PtPerf *pt_perf_record (int pid, const GArray *tids, double duration_s, const char *path,
+                        PtPerfDone done, gpointer data, GError **error);
 
 /* Ends perf if it still runs, without calling `done`, and takes the terminal back. */
 void pt_perf_free (PtPerf *perf);
