@@ -48,14 +48,19 @@ struct PtTracing {
   GArray *slow_blocks; /* SlowBlock, since the last snapshot */
 };
 
-static gboolean
-open_file (PtTracing *self, GError **error)
+/* Not before there is something to write, so that a run which fails spares the user's file. */
+static void
+open_file (PtTracing *self)
 {
+  if (self->opened)
+    return;
   self->opened = TRUE;
   if (!self->path)
-    self->path = pt_filename_create_dated (self->selective ? "slow" : "trace", ".pftrace", error);
-  return self->path && pt_perfetto_open (self->perfetto, self->path,
-                                         self->selective ? MAX_SELECTIVE_BYTES : MAX_BYTES, error);
+    self->path =
+        pt_filename_create_dated (self->selective ? "slow" : "trace", ".pftrace", &self->failure);
+  if (self->path)
+    pt_perfetto_open (self->perfetto, self->path, self->selective ? MAX_SELECTIVE_BYTES : MAX_BYTES,
+                      &self->failure);
 }
 
 static void
@@ -67,7 +72,8 @@ clear_held_snapshot (gpointer held)
 PtTracing *
 pt_tracing_new (const char *path, gboolean selective, double interval_s, GError **error)
 {
-  if (!pt_perfetto_check (error) || (path && !pt_filename_check_writable (path, error)))
+  if (!pt_perfetto_check (error) ||
+      !pt_filename_check_writable (path ? path : "pipetop-trace", error))
     return NULL;
 
   PtTracing *self = g_new0 (PtTracing, 1);
@@ -79,8 +85,6 @@ pt_tracing_new (const char *path, gboolean selective, double interval_s, GError 
   self->held_snapshots = g_array_new (FALSE, FALSE, sizeof (HeldSnapshot));
   g_array_set_clear_func (self->held_snapshots, clear_held_snapshot);
   self->slow_blocks = g_array_new (FALSE, FALSE, sizeof (SlowBlock));
-  if (!selective && !open_file (self, error))
-    g_clear_pointer (&self, pt_tracing_free);
   return self;
 }
 
@@ -126,6 +130,7 @@ void
 pt_tracing_add_moment (PtTracing *self, const PtMoment *moment)
 {
   if (!self->selective) {
+    open_file (self);
     pt_perfetto_add_moment (self->perfetto, moment, TRUE);
   } else if (moment->time_ns <= self->wanted_until_ns && self->wanted_moments > 0) {
     self->wanted_moments--;
@@ -139,8 +144,7 @@ pt_tracing_add_moment (PtTracing *self, const PtMoment *moment)
 static void
 catch_moment (PtTracing *self, guint64 from_ns, guint64 time_ns)
 {
-  if (!self->opened)
-    open_file (self, &self->failure);
+  open_file (self);
   while (self->n_held > 0)
     release_oldest (self, self->held[self->held_first].time_ns >= from_ns);
   pt_perfetto_add_open_calls (self->perfetto);
@@ -220,6 +224,7 @@ pt_tracing_add_snapshot (PtTracing *self, const PtSnapshot *snapshot, guint64 en
     catch_moment (self, 0, end_ns);
   }
   if (!self->selective || self->wants_snapshot) {
+    open_file (self);
     pt_perfetto_add_snapshot (self->perfetto, snapshot, end_ns);
     self->wants_snapshot = end_ns < self->wanted_until_ns;
   } else {
@@ -267,7 +272,8 @@ pt_tracing_finish (PtTracing *self, GError **error)
   PtPerfettoTotals totals = pt_perfetto_totals (self->perfetto);
 
   if (!self->opened) {
-    g_string_append (line, "No slow call and no stall, so no trace was written");
+    g_string_append_printf (line, "%s, so no trace was written",
+                            self->selective ? "No slow call and no stall" : "Nothing was seen");
   } else {
     g_string_append_printf (line, "Wrote %s", self->path);
     append_count (line, ": ", totals.slices, "slice");

@@ -5,8 +5,8 @@
 
 typedef struct PtTracing PtTracing;
 
-/* A NULL @path stands for a new, dated file. With @selective, no file is made before the first
- * slow call or stall. Snapshots come every @interval_s. */
+/* A NULL @path stands for a new, dated file. No file is made before there is something to write:
+ * with @selective, a slow call or a stall. Snapshots come every @interval_s. */
 PtTracing *pt_tracing_new (const char *path, gboolean selective, double interval_s, GError **error);
 void pt_tracing_free (PtTracing *tracing);
 

@@ -248,8 +248,10 @@ pt_perfetto_add_moment (PtPerfetto *self, const PtMoment *moment, gboolean wante
     close_innermost (self, thread, TRACK_CALLS, moment->time_ns);
   thread->stuck = FALSE;
   thread->has_moments = TRUE;
-  if (moment->kind == PT_MOMENT_THREAD)
+  if (moment->kind == PT_MOMENT_THREAD) {
     thread->name = moment->name;
+    thread->tracks[TRACK_CALLS].declared = FALSE;
+  }
   if (moment->kind == PT_MOMENT_BEGIN || moment->kind == PT_MOMENT_SPAN_BEGIN)
     g_array_append_vals (thread->tracks[kind].open, moment, 1);
   if (wanted)

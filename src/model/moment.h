@@ -4,7 +4,7 @@
 #include "model/snapshot.h"
 
 typedef enum {
-  PT_MOMENT_THREAD, /* the thread's first, with its name */
+  PT_MOMENT_THREAD, /* the thread's name, before all else and when it changes */
   PT_MOMENT_BEGIN,  /* of a call into the block `name` */
   PT_MOMENT_END,
   PT_MOMENT_SPAN_BEGIN, /* of the application's span `name` */

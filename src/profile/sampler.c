@@ -7,6 +7,7 @@
 #include <string.h>
 
 #define MAX_DEPTH 256
+#define NOTABLE_SHARE 0.05
 /* Past this many frames in all, a new stack keeps only its innermost function. */
 #define MAX_FRAMES 4000000
 
@@ -226,6 +227,7 @@ pt_sampler_profile (const GPtrArray *samplers, const char *subject, PtSampleFilt
   g_autoptr (GHashTable) places = g_hash_table_new (hash_symbol, equal_symbols);
   gboolean sees_kernel = TRUE;
   guint64 lost = 0;
+  double orphans = 0;
 
   profile->samples = 0;
   for (guint i = 0; i < samplers->len; i++) {
@@ -236,12 +238,19 @@ pt_sampler_profile (const GPtrArray *samplers, const char *subject, PtSampleFilt
     for (const Stack *stack; g_hash_table_iter_next (&stacks, (gpointer *) &stack, NULL);) {
       double cost_s = stack->count * (PT_SAMPLE_PERIOD_NS / 1e9);
 
-      if (filter (stack->tid, stack->block, cost_s, data))
-        add_stack (profile, places, stack, cost_s);
+      if (!filter (stack->tid, stack->block, cost_s, data))
+        continue;
+      add_stack (profile, places, stack, cost_s);
+      if (stack->depth == 1U + (stack->frames[0] == &kernel))
+        orphans += stack->count;
     }
     sees_kernel &= sampler->sees_kernel;
     lost += sampler->lost;
   }
+  if (orphans > NOTABLE_SHARE * profile->samples)
+    pt_profile_add_note (profile,
+                         "%.0f%% is in code without unwind tables, and counts for no caller.",
+                         100 * orphans / profile->samples);
   if (!sees_kernel)
     pt_profile_add_note (profile,
                          "User space only: kernel time needs root or perf_event_paranoid=1.");

@@ -22,13 +22,16 @@ free_track (gpointer track)
 static void
 read_track (PtTrace *trace, GHashTable *tracks, const Pt__Perfetto__Track *declaration)
 {
-  Track *track = g_new0 (Track, 1);
+  Track *track = g_hash_table_lookup (tracks, &declaration->uuid);
 
+  if (!track) {
+    track = g_new0 (Track, 1);
+    track->open = g_array_new (FALSE, FALSE, sizeof (guint));
+    g_hash_table_insert (tracks, (gpointer) &declaration->uuid, track);
+  }
   track->declaration = declaration;
-  track->open = g_array_new (FALSE, FALSE, sizeof (guint));
   assert_true (!declaration->has_parent_uuid ||
                g_hash_table_contains (tracks, &declaration->parent_uuid));
-  g_hash_table_replace (tracks, (gpointer) &declaration->uuid, track);
   if (declaration->thread && declaration->thread->thread_name)
     g_string_append_printf (trace->threads, "%s\n", declaration->thread->thread_name);
   if (declaration->counter)

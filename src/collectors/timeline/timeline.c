@@ -1,6 +1,7 @@
 #include "collectors/timeline/timeline.h"
 
 #include "model/text.h"
+#include "target/clock.h"
 #include "target/proc.h"
 
 #include <stdlib.h>
@@ -44,6 +45,7 @@ typedef struct {
 struct PtTimeline {
   int pid;
   gboolean contained; /* in a pid namespace of its own */
+  gint64 clock_offset_ns;
   PtPool *pool;
   PtDescribeFunc describe;
   PtCollector *gstreamer;
@@ -85,6 +87,7 @@ pt_timeline_new (int pid, PtPool *pool, PtDescribeFunc describe, PtCollector *gs
 
   self->pid = pid;
   self->contained = own_pid > 0 && own_pid != pid;
+  self->clock_offset_ns = pt_clock_offset_ns (pid);
   self->pool = pool;
   self->describe = describe;
   self->gstreamer = gstreamer;
@@ -172,6 +175,13 @@ emit (const PtTimeline *self, const Thread *thread, PtMoment moment)
     self->sink->moment (&moment, self->sink->data);
 }
 
+static void
+introduce (const PtTimeline *self, Thread *thread, guint64 time_ns)
+{
+  thread->introduced = TRUE;
+  emit (self, thread, (PtMoment){ time_ns, thread->name, .kind = PT_MOMENT_THREAD });
+}
+
 static Call *
 innermost (const Thread *thread)
 {
@@ -232,7 +242,7 @@ static void
 begin_call (PtTimeline *self, Thread *thread, const PtTimelineEvent *event, guint64 time_ns)
 {
   Block *block = get_block (self, event->block);
-  const Block *driver = event->depth == 0 && event->count > 0 ? thread->driver : NULL;
+  Block *driver = event->depth == 0 && event->count > 0 ? thread->driver : NULL;
   Call call = { block, time_ns, 0, allowance (block, event, time_ns) };
   PtMoment begin = { time_ns, block->facts.name, .frame = event->frame, .buffers = event->count,
                      .kind = PT_MOMENT_BEGIN };
@@ -240,6 +250,12 @@ begin_call (PtTimeline *self, Thread *thread, const PtTimelineEvent *event, guin
   end_calls (self, thread, event->depth, time_ns);
   g_array_set_size (thread->calls, event->depth);
   g_array_append_val (thread->calls, call);
+  /* The kernel's name for a thread is cut short, and may be the one that it inherited. */
+  if (driver && thread->name != driver->facts.name) {
+    driver->has_thread = TRUE;
+    thread->name = driver->facts.name;
+    introduce (self, thread, time_ns);
+  }
   /* Nothing calls a source: it makes each buffer between two calls of its own. */
   if (driver && driver->facts.roles & PT_ROLE_SOURCE) {
     emit (self, thread,
@@ -272,8 +288,6 @@ read_event (PtTimeline *self, Thread *thread, const PtTimelineEvent *event, guin
     break;
   case PT_TIMELINE_WORKS_FOR:
     thread->driver = event->block ? get_block (self, event->block) : NULL;
-    if (thread->driver)
-      thread->driver->has_thread = TRUE;
     break;
   case PT_TIMELINE_SPAN_BEGIN: {
     guint count = MIN (event->count, left - 1);
@@ -311,16 +325,14 @@ read_chunk (const PtTimelineChunk *chunk, guint first, guint count, gpointer dat
 {
   PtTimeline *self = data;
   Thread *thread = get_thread (self, chunk);
-  guint64 high = (guint64) chunk->time_high << 32;
+  guint64 base_ns = ((guint64) chunk->time_high << 32) - (guint64) self->clock_offset_ns;
 
   if (!thread->introduced)
-    emit (self, thread,
-          (PtMoment){ high | chunk->events[0].time_low, thread->name, .kind = PT_MOMENT_THREAD });
-  thread->introduced = TRUE;
+    introduce (self, thread, base_ns + chunk->events[0].time_low);
   for (guint at = first; at < first + count;) {
     const PtTimelineEvent *event = &chunk->events[at];
 
-    thread->last_ns = MAX (thread->last_ns, high | event->time_low);
+    thread->last_ns = MAX (thread->last_ns, base_ns + event->time_low);
     at += read_event (self, thread, event, first + count - at, thread->last_ns);
   }
   if (chunk->state & PT_TIMELINE_CUT)

@@ -278,7 +278,7 @@ pt_timeline_tick (gboolean watched)
 {
   struct flock lock = { .l_type = F_RDLCK, .l_whence = SEEK_SET };
 
-  if (watched && pool_fd < 0)
+  if (pool_fd < 0)
     make_pool ();
   if (!watched || !pool_fd_is_ours () || fcntl (pool_fd, F_OFD_GETLK, &lock) != 0 ||
       lock.l_type == F_UNLCK || !(pool || map_pool ())) {
