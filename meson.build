@@ -29,7 +29,8 @@ if not have_libproc2
 endif
 gvc_dep = dependency('libgvc', required: get_option('graphviz'))
 dw_dep = dependency('libdw', required: get_option('libdw'))
-protobuf_dep = dependency('libprotobuf-c', required: get_option('perfetto'))
+protoc = find_program('protoc-c', native: true, required: get_option('perfetto'))
+protobuf_dep = dependency(protoc.found() ? 'libprotobuf-c' : '', required: get_option('perfetto'))
 cmocka_dep = dependency('cmocka', required: get_option('tests'))
 
 helper_dir = get_option('libdir') / 'pipetop'
@@ -48,6 +49,8 @@ config.set10('PT_HAVE_LIBDW', dw_dep.found())
 config.set10('PT_HAVE_PERFETTO', protobuf_dep.found())
 configure_file(output: 'config.h', configuration: config)
 includes = include_directories('.', 'src')
+
+install_headers('include/pipetop-span.h')
 
 subdir('src')
 subdir('share')

@@ -1,1 +1,5 @@
 subdir('gnuradio')
+
+install_data('completions/pipetop.bash', rename: 'pipetop',
+  install_dir: get_option('datadir') / 'bash-completion' / 'completions')
+install_data('completions/_pipetop', install_dir: get_option('zsh_completion_dir'))

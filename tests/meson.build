@@ -13,7 +13,7 @@ fixture_deps = [gst_dep, dependency('gstreamer-base-1.0'), dependency('gstreamer
   threads_dep, m_dep, dl_dep]
 foreach source : run_command('find', 'fixtures', '-maxdepth', '1', '-name', '*.c',
                              check: true).stdout().split()
-  name = fs.stem(source)
+  name = source.split('/')[-1].split('.')[0]
   if name.startswith('gst')
     shared_module(name, source, include_directories: includes, dependencies: fixture_deps)
   else
@@ -25,11 +25,11 @@ shared_library('nvidia-ml', 'fixtures/boards/nvml.c', soversion: 1)
 
 foreach suite : ['unit', 'system']
   foreach source : run_command('find', suite, '-name', 'test_*.c', check: true).stdout().split()
-    name = fs.stem(source)
+    name = source.split('/')[-1].split('.')[0]
     test(name, executable(name, source, dependencies: test_dep), suite: suite, timeout: 180)
   endforeach
 endforeach
 
 foreach source : run_command('find', 'bench', '-name', 'bench_*.c', check: true).stdout().split()
-  executable(fs.stem(source), source, dependencies: test_dep)
+  executable(source.split('/')[-1].split('.')[0], source, dependencies: test_dep)
 endforeach

@@ -58,10 +58,8 @@ zones_give_their_first_passive_trip (void **state)
   pt_board_put (THERMAL "/thermal_zone10/temp", "-256000\n");
   assert_string_equal (pt_board_read ("thermal"), "soc temp_c=-12.5 trip_c=85\nsoc #2\n");
 
-  pt_board_put ("/sys/class/hwmon/hwmon0/name", "drivetemp\n");
-  pt_board_put ("/sys/class/hwmon/hwmon1/name", "k10temp\n");
-  pt_board_put ("/sys/class/hwmon/hwmon1/temp1_input", "61250\n");
-  assert_string_equal (pt_board_read ("hwmon"), "k10temp temp_c=61.25\n");
+  pt_board_put ("/sys/bus/pci/drivers/k10temp/0000:00:18.3/hwmon/hwmon1/temp1_input", "61250\n");
+  assert_string_equal (pt_board_read ("k10temp"), "k10temp temp_c=61.25\n");
 }
 
 static void

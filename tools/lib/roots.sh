@@ -1,40 +1,60 @@
-# Debian roots for tools/debian and tools/guest. They are kept outside the checkout, and made again
-# when their list of packages changes.
+# Debian roots for tools/debian, tools/guest and tools/tarball. They are kept outside the checkout,
+# and made again when they lack a package.
 
 checkout=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 cache=${PIPETOP_ROOTS:-${XDG_CACHE_HOME:-$HOME/.cache}/pipetop}
-
-library_packages="libc6-dev libglib2.0-dev libgstreamer1.0-dev libgstreamer-plugins-base1.0-dev
-  libncurses-dev libjansson-dev zlib1g-dev libgraphviz-dev libdw-dev libprotobuf-c-dev libcmocka-dev"
-test_packages="gstreamer1.0-tools gstreamer1.0-plugins-base gstreamer1.0-plugins-good
-  gstreamer1.0-plugins-ugly gstreamer1.0-libav gir1.2-gstreamer-1.0 gir1.2-gst-plugins-base-1.0
-  python3-gi gnuradio graphviz tmux procps linux-perf binutils ncurses-term"
 
 die() {
   echo "$(basename "$0"): $*" >&2
   exit 1
 }
 
-need() {
-  command -v "$1" >/dev/null || die "$1 is missing; install the package $2"
+# The packages of these groups in tools/packages.txt, one a line, as Debian 12 names them.
+listed() {
+  local group
+  for group in "$@"; do sed -n "s/^$group //p" "$checkout/tools/packages.txt"; done |
+    tr ' ' '\n' | cut -d '|' -f 1
 }
 
 # make_root DIRECTORY SUITE PACKAGES [MMDEBSTRAP OPTION...]
 make_root() {
-  local root=$1 suite=$2 packages mirror
-  packages=$(echo $3)
+  local root=$1 suite=$2 packages=$3 mirror
   shift 3
-  [ "$(id -u)" = 0 ] || die "making and entering a root needs root; use sudo"
-  [ "$(cat "$root.packages" 2>/dev/null)" = "$packages" ] && return
-  need mmdebstrap mmdebstrap
-  mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | head -n 1)
+  if [ -e "$root.packages" ] && ! printf '%s\n' $packages | grep -qvxFf "$root.packages"; then
+    return
+  fi
+  [ "$(id -u)" = 0 ] || die "making a Debian root needs root; use sudo"
+  "$checkout/tools/packages" mmdebstrap
+  mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p)
   [ -n "$mirror" ] || die "apt knows no Debian mirror; run apt-get update on a Debian machine"
   rm -rf --one-file-system "$root" "$root".*
   mkdir -p "$cache"
-  mmdebstrap --mode=root ${packages:+--include="$packages"} --dpkgopt=force-unsafe-io \
-    --dpkgopt='path-exclude=/usr/share/doc/*' --dpkgopt='path-exclude=/usr/share/locale/*' \
+  mmdebstrap --mode=root --include="$(echo $packages)" --dpkgopt=force-unsafe-io \
     "$@" "$suite" "$root" "deb $mirror $suite main"
-  echo "$packages" >"$root.packages"
+  printf '%s\n' $packages >"$root.packages"
+}
+
+# make_sysroot DIRECTORY SUITE ARCHITECTURE PACKAGES: a root to link against. Its packages are only
+# unpacked, since their scripts would take long under emulation.
+make_sysroot() {
+  make_root "$1" "$2" "$4" --variant=extract --architectures="$3" --skip=check/qemu
+  # The linker must stay inside the root when it follows a link.
+  find "$1"/usr/lib/*-linux-* "$1"/usr/lib/gcc "$1"/lib* -maxdepth 3 -lname '/*' -printf '%l %p\n' |
+    while read -r target link; do ln -sfrn "$1$target" "$link"; done
+}
+
+# sysroot_cross_file ROOT TRIPLET COMPILER...: prints what to add to a file of cross/ to use ROOT.
+sysroot_cross_file() {
+  local root=$1 triplet=$2
+  shift 2
+  cat <<EOT
+[binaries]
+c = [$(printf "'%s', " $(command -v ccache) "$@")'--sysroot=$root']
+pkgconfig = 'pkg-config'
+[properties]
+sys_root = '$root'
+pkg_config_libdir = ['$root/usr/lib/$triplet/pkgconfig', '$root/usr/share/pkgconfig']
+EOT
 }
 
 # enter ROOT SOURCE TARGET COMMAND...: runs COMMAND in TARGET, where the folder SOURCE is mounted.

@@ -14,7 +14,7 @@ void pt_cma_read (PtProbe *probe, const char *path);
 void pt_cpufreq_read (PtProbe *probe, const char *path);
 void pt_devfreq_read (PtProbe *probe, const char *path);
 void pt_thermal_read_zone (PtProbe *probe, const char *path);
-void pt_thermal_read_hwmon (PtProbe *probe, const char *path);
+void pt_thermal_read_k10temp (PtProbe *probe, const char *path);
 void pt_throttle_read_cooling (PtProbe *probe, const char *path);
 void pt_throttle_read_pi (PtProbe *probe, const char *path);
 void pt_drm_read_clients (PtProbe *probe, const char *path);

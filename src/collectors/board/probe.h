@@ -12,13 +12,13 @@ typedef struct PtProbe PtProbe;
 
 typedef struct {
   const char *name;
+  PtDeviceKind kind; /* what it mainly tells of */
   /* glob(3) patterns, then NULL. `read` gets each match of the first one that has any. */
   const char *patterns[4];
   void (*read) (PtProbe *probe, const char *path);
   /* If this pattern matches and `read` adds no row, the device is shown with `remedy`. */
   const char *sign;
   const char *remedy;
-  gboolean accelerator;
   gboolean never_blocks; /* no driver is asked, so it needs no thread */
 } PtBoardFormat;
 

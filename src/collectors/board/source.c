@@ -111,7 +111,10 @@ work (gpointer data)
   while (!source->closed) {
     if (source->busy) {
       take_reading (source);
+      /* Woken under the lock, the other thread would only go to sleep again. */
+      g_mutex_unlock (&source->lock);
       g_cond_broadcast (&source->changed);
+      g_mutex_lock (&source->lock);
     } else {
       g_cond_wait (&source->changed, &source->lock);
     }
@@ -153,10 +156,11 @@ pt_board_source_start (PtBoardSource *source, GArray *pids)
   source->pids = g_array_ref (pids);
   source->start_us = g_get_monotonic_time ();
   source->busy = TRUE;
+  if (!threaded)
+    take_reading (source);
+  g_clear_pointer (&locker, g_mutex_locker_free);
   if (threaded)
     g_cond_broadcast (&source->changed);
-  else
-    take_reading (source);
 }
 
 /* Several formats may each know a part of one device: its load, its clock, its throttling. */
@@ -211,7 +215,7 @@ pt_board_source_finish (PtBoardSource *source, gint64 deadline_us, PtSnapshot *s
       merge_values (merged, row, source->busy || !source->started);
   }
   if (!has_rows && source->has_sign) {
-    PtDevice *row = pt_snapshot_add_device (snapshot, PT_DEVICE_ACCELERATOR, format->name);
+    PtDevice *row = pt_snapshot_add_device (snapshot, format->kind, format->name);
 
     row->note = source->busy && !source->rows ? "its driver has not answered yet" : format->remedy;
   }

@@ -49,11 +49,10 @@ pt_thermal_read_zone (PtProbe *probe, const char *path)
   row->v[PT_DEVICE_TRIP_C] = first_passive_trip_c (probe, path);
 }
 
-/* Only AMD's processors, which have no zone. Other sensors repeat a zone, or wake a disk. */
+/* AMD's processors have no zone. Other hwmon sensors repeat a zone, or wake a disk. */
 void
-pt_thermal_read_hwmon (PtProbe *probe, const char *path)
+pt_thermal_read_k10temp (PtProbe *probe, const char *path)
 {
-  if (strcmp (pt_probe_constant (probe, path, "name"), "k10temp") == 0)
-    pt_probe_add (probe, PT_DEVICE_THERMAL, 0, "k10temp")->v[PT_DEVICE_TEMP_C] =
-        celsius (pt_probe_text (probe, path, "temp1_input"));
+  pt_probe_add (probe, PT_DEVICE_THERMAL, 0, "k10temp")->v[PT_DEVICE_TEMP_C] =
+      celsius (pt_probe_text (probe, path, "temp1_input"));
 }
