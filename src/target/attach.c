@@ -2,6 +2,7 @@
 
 #include "feed/launch.h"
 #include "target/attach/load.h"
+#include "target/memfd.h"
 #include "target/paths.h"
 
 #include <errno.h>
@@ -105,29 +106,16 @@ take_turn (int pid)
 }
 
 static gboolean
-has_feed (int pid)
-{
-  g_autofree char *folder = g_strdup_printf ("/proc/%d/fd", pid);
-  g_autoptr (GDir) descriptors = g_dir_open (folder, 0, NULL);
-
-  for (const char *name; descriptors && (name = g_dir_read_name (descriptors));) {
-    g_autofree char *path = g_build_filename (folder, name, NULL);
-    g_autofree char *link = g_file_read_link (path, NULL);
-
-    if (g_strcmp0 (link, "/memfd:" PT_FEED_NAME " (deleted)") == 0)
-      return TRUE;
-  }
-  return FALSE;
-}
-
-static gboolean
 attach (int pid, const char *library, GError **error)
 {
+  int feed = pt_memfd_open (pid, PT_FEED_NAME, O_RDONLY);
   PtHost host;
   PtGuest guest;
 
-  if (has_feed (pid))
+  if (feed >= 0) {
+    close (feed);
     return TRUE;
+  }
   return pt_host_examine (&host, pid, error) && pt_host_find_guest (pid, &guest, error) &&
          load_in_child (&host, library, error) && await_search (pid, error);
 }

@@ -2,6 +2,7 @@
 
 #include "model/text.h"
 #include "target/attach/borrow.h"
+#include "target/memfd.h"
 #include "target/proc.h"
 #include "target/remote.h"
 
@@ -54,29 +55,20 @@ sees_as (int pid, const char *its_path, const char *our_path)
          its.st_dev == ours.st_dev && its.st_ino == ours.st_ino;
 }
 
-/* We may be root, and the process can put any file behind a descriptor: so that file is pinned,
- * and opened for writing only if it is the empty memory file. Returns 0, or the cause. */
+/* Returns 0, or the cause. Only a memory file has seals, and only an empty one can be ours. */
 static int
-fill_memory_file (const char *path, GBytes *contents)
+fill_memory_file (int pid, const char *name, GBytes *contents)
 {
-  int pinned = open (path, O_PATH | O_CLOEXEC);
-  g_autofree char *pinned_path = g_strdup_printf ("/proc/self/fd/%d", pinned);
-  g_autofree char *name = g_file_read_link (pinned_path, NULL);
+  int fd = pt_memfd_open (pid, name, O_WRONLY), cause = 0;
   gssize size = (gssize) g_bytes_get_size (contents);
-  struct stat status;
-  int fd = -1;
 
-  if (g_strcmp0 (name, "/memfd:" PT_ATTACH_LIBRARY " (deleted)") == 0 &&
-      fstat (pinned, &status) == 0 && S_ISREG (status.st_mode) && status.st_nlink == 0 &&
-      status.st_size == 0)
-    fd = open (pinned_path, O_WRONLY | O_CLOEXEC);
-
-  int cause = fd < 0 ? EACCES : 0;
-
-  if (!cause && write (fd, g_bytes_get_data (contents, NULL), size) != size)
+  if (fd < 0)
+    return errno;
+  if (fcntl (fd, F_GET_SEALS) < 0 || lseek (fd, 0, SEEK_END) != 0)
+    cause = EEXIST;
+  else if (write (fd, g_bytes_get_data (contents, NULL), size) != size)
     cause = ENOMEM;
   close (fd);
-  close (pinned);
   return cause;
 }
 
@@ -94,9 +86,11 @@ static Outcome
 load_copy (Load *load, GError **error)
 {
   const PtHost *host = load->host;
+  /* A loader that was killed may have left one open. */
+  g_autofree char *name = g_strdup_printf ("%s.%u", PT_ATTACH_LIBRARY, (guint) g_get_real_time ());
 
-  if (!pt_borrow_call (load->borrow, host->syscall, SYS_memfd_create,
-                       store_text (load, PT_ATTACH_LIBRARY), MFD_CLOEXEC))
+  if (!pt_borrow_call (load->borrow, host->syscall, SYS_memfd_create, store_text (load, name),
+                       MFD_CLOEXEC))
     return LOST;
 
   int fd = (int) pt_borrow_system_result (load->borrow);
@@ -109,7 +103,7 @@ load_copy (Load *load, GError **error)
       "/proc/%d/fd//%d", (int) pt_proc_status_number (host->pid, host->pid, "NSpid"), fd);
   g_autofree char *by_self = g_strdup_printf ("/proc/self/fd//%d", fd);
 
-  int cause = fill_memory_file (ours, load->contents);
+  int cause = fill_memory_file (host->pid, name, load->contents);
 
   if (!cause)
     call_dlopen (load, sees_as (host->pid, by_pid, ours) ? by_pid : by_self);

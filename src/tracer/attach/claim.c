@@ -1,11 +1,11 @@
 #include "tracer/attach/claim.h"
 
 #include "tracer/attach/memory.h"
+#include "tracer/attach/stuck.h"
 
 #include <unistd.h>
 
 #define MAX_NESTING 1000
-#define STUCK_LOCK_US 20000
 
 struct PtClaims {
   GHashTable *pad_classes;
@@ -128,24 +128,6 @@ ref_child_of_new_top_level (const PtClaims *self, GstObject *pad)
   return NULL;
 }
 
-/* As gst_object_get_parent(), but a lock that stays taken is done without: while it does, the child
- * cannot be removed. */
-static GstObject *
-ref_parent (GstObject *child)
-{
-  gint64 deadline_us = g_get_monotonic_time () + STUCK_LOCK_US;
-  gboolean locked;
-
-  while (!(locked = GST_OBJECT_TRYLOCK (child)) && g_get_monotonic_time () < deadline_us)
-    g_usleep (100);
-
-  GstObject *parent = child->parent ? gst_object_ref (child->parent) : NULL;
-
-  if (locked)
-    GST_OBJECT_UNLOCK (child);
-  return parent;
-}
-
 static void
 try_pad (PtClaims *self, guintptr address)
 {
@@ -161,7 +143,7 @@ try_pad (PtClaims *self, guintptr address)
   if (!child)
     return;
 
-  GstObject *top = ref_parent (child);
+  GstObject *top = pt_stuck_ref_field (child, &child->parent);
 
   gst_object_unref (child);
   if (top && (!GST_IS_ELEMENT (top) || top->parent || !g_hash_table_add (self->top_levels, top)))

@@ -2,6 +2,7 @@
 #include "config.h"
 #include "feed/attach.h"
 #include "tracer/attach/search.h"
+#include "tracer/attach/stuck.h"
 #include "tracer/registry.h"
 
 /* For a process that is only just starting. */
@@ -47,7 +48,9 @@ start_tracer (void)
 static void *
 run (void *unused)
 {
+  pt_stuck_tolerate_begin ();
   set_state (start_tracer ());
+  pt_stuck_tolerate_end ();
   return NULL;
 }
 
