@@ -1,4 +1,4 @@
-/* Starts the demo pipeline for a moment, once for each way of loading the tracer. */
+/* Starts a small pipeline for a moment, once for each way of loading the tracer. */
 #include "cli/doctor/checkup.h"
 
 #include "collectors/gstreamer/gstreamer.h"
@@ -16,6 +16,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+/* A small image may have no elements but the core ones. */
+#define PIPELINE "fakesrc name=src ! identity sleep-time=10000 ! fakesink"
 #define OLDEST_MINOR 14
 /* GStreamer's first start scans every plugin. */
 #define START_TIMEOUT_US (120 * G_USEC_PER_SEC)
@@ -48,7 +50,7 @@ static gboolean
 start_trial (Trial *trial, char **environment, GError **error)
 {
   g_autofree char *demo = pt_path_find (PT_PATH_DEMO, error);
-  char *argv[] = { demo, NULL };
+  char *argv[] = { demo, (char *) PIPELINE, NULL };
   gint64 deadline_us = g_get_monotonic_time () + START_TIMEOUT_US;
   PtProcStat stat;
 
