@@ -4,19 +4,36 @@
 
 #include "model/findings_evidence.h"
 
+#include <string.h>
+
 /* Just under 1.5 s, so that three intervals of 0.5 s always cover it. */
 #define WINDOW_S 1.4
 #define HOLDING_WINDOW_S 4.9
 #define BUSY_THREAD_PCT 90
 
+static const char *
+cure_error (const char *error)
+{
+  if (strstr (error, "reason not-negotiated"))
+    return "Two blocks after it agree on no format: check the caps, or add a converter";
+  if (strstr (error, "reason not-linked"))
+    return "A pad after it is not linked: check the links and their caps";
+  return "See the program's output; GST_DEBUG=2 makes it say more";
+}
+
+/* Each thread that an error stops reports that too, and those echoes come last. */
 static void
 find_errors (PtEvidence *evidence)
 {
-  PT_EACH (PtNode, node, evidence->nodes) {
-    if (node->block->error)
-      pt_evidence_add (evidence, PT_FINDING_ERROR, node,
-                       g_strdup_printf ("%s failed: %s", node->block->name, node->block->error),
-                       g_strdup ("See the program's output; GST_DEBUG=2 makes it say more"));
+  for (int echoes = FALSE; echoes <= TRUE; echoes++) {
+    PT_EACH (PtNode, node, evidence->nodes) {
+      const char *error = node->block->error;
+
+      if (error && (strstr (error, "streaming stopped") != NULL) == echoes)
+        pt_evidence_add (evidence, PT_FINDING_ERROR, node,
+                         g_strdup_printf ("%s failed: %s", node->block->name, error),
+                         g_strdup (cure_error (error)));
+    }
   }
 }
 
@@ -125,10 +142,17 @@ hold_findings (const PtEvidence *recent)
   pt_find_losses (evidence);
 }
 
+/* A late sink comes before drops, since it makes the blocks upstream drop. */
+static int
+rank (const PtFinding *finding)
+{
+  return finding->kind == PT_FINDING_DROPS ? PT_N_FINDING_KINDS : (int) finding->kind;
+}
+
 static int
 compare_gravity (gconstpointer a, gconstpointer b)
 {
-  return (int) ((const PtFinding *) a)->kind - (int) ((const PtFinding *) b)->kind;
+  return rank (a) - rank (b);
 }
 
 void

@@ -51,7 +51,7 @@ average_block (const PtEvidence *evidence, PtNode *node)
   Mean means[PT_N_BLOCK_METRICS] = { { 0 } };
 
   node->running = TRUE;
-  node->least_age_ms = PT_UNKNOWN;
+  node->least_age_ms = node->most_out_per_s = PT_UNKNOWN;
   /* The snapshot before the window tells the state in which the window began. */
   for (guint i = 0; i <= evidence->length && i < PT_HISTORY_LENGTH; i++) {
     const PtSnapshot *snapshot = evidence->history->snapshots[i];
@@ -63,6 +63,7 @@ average_block (const PtEvidence *evidence, PtNode *node)
       continue;
     for (int metric = 0; metric < PT_N_BLOCK_METRICS; metric++)
       mean_add (&means[metric], block->v[metric], snapshot->interval_s);
+    node->most_out_per_s = fmax (node->most_out_per_s, block->v[PT_BLOCK_OUT_PER_S]);
     node->least_age_ms = fmin (node->least_age_ms, block->v[PT_BLOCK_AGE_MS]);
   }
   for (int metric = 0; metric < PT_N_BLOCK_METRICS; metric++)

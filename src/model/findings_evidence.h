@@ -25,6 +25,7 @@ struct PtNode {
   double output_fill_pct; /* of its fullest output buffer */
   double holds_up_pct;    /* the most that a block next upstream is blocked */
 
+  double most_out_per_s;      /* over the window */
   double least_age_ms;        /* over the window */
   double allowed_latency_ms;  /* on a pipeline: the most that one of its sinks reports */
   double worker_runqueue_pct; /* of its workers, summed */

@@ -54,7 +54,9 @@ judge_synchronised_sink (PtEvidence *evidence, PtNode *sink)
 static void
 judge_drops (PtEvidence *evidence, PtNode *node)
 {
-  const char *reason = "", *cure = "Speed up the blocks around it, or lower the source's rate";
+  const char *reason = "";
+  const char *cure = "Blocks skip what is damaged or would come too late: check the stream, and "
+                     "speed up the way to the sink";
 
   /* Dropping is how videorate lowers a rate. */
   if (g_strcmp0 (node->block->type, "videorate") == 0 ||

@@ -287,6 +287,25 @@ weigh_radio_block (GArray *suspects, PtNode *node)
   g_array_append_val (suspects, suspect);
 }
 
+/* A camera that gives fewer frames than it promises, though nothing holds it up. */
+static void
+judge_live_source (PtEvidence *evidence, PtNode *node)
+{
+  const double *v = node->v;
+  double least_pace = pt_node_had (node, PT_FINDING_BOTTLENECK) ? 0.95 : 0.85;
+
+  if (node->most_out_per_s < least_pace * v[PT_BLOCK_NOMINAL_PER_S] && v[PT_BLOCK_WAIT_PCT] > 50 &&
+      v[PT_BLOCK_BLOCKED_PCT] < 35 && v[PT_BLOCK_OUT_PER_S] > 0 && !node->stuck &&
+      !(node->block->v[PT_BLOCK_SILENT_S] > 0.5))
+    pt_evidence_add (
+        evidence, PT_FINDING_BOTTLENECK, node,
+        g_strdup_printf ("%s gives %s of %s %s/s: it waits for its input", node->block->name,
+                         pt_phrase_number (v[PT_BLOCK_OUT_PER_S]).text,
+                         pt_phrase_number (v[PT_BLOCK_NOMINAL_PER_S]).text, node->items),
+        g_strdup ("Check what feeds it: a camera's exposure time and bus, or the "
+                  "application"));
+}
+
 /* The length of the message queue of @link in an older snapshot. Links keep their order. */
 static double
 earlier_backlog (const PtSnapshot *earlier, guint index, const PtLink *link)
@@ -355,5 +374,9 @@ pt_find_bottlenecks (PtEvidence *evidence)
   g_array_sort (guilty, compare_suspects);
   PT_EACH (Suspect, suspect, guilty)
     accuse (evidence, suspect);
+  PT_EACH (PtNode, node, evidence->nodes) {
+    if (node->running && node->block->roles & PT_ROLE_LIVE && !node->radio)
+      judge_live_source (evidence, node);
+  }
   find_message_backlogs (evidence);
 }

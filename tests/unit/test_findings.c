@@ -20,9 +20,9 @@
          "sink in_per_s=10;"
 #define STOPPED_CAMERA                                                                             \
   CAMERA                                                                                           \
-      "src out_per_s=0 silent_s=3; q in_per_s=0 out_per_s=0 silent_s=3;"                           \
-      "conv in_per_s=0 out_per_s=0 silent_s=3; enc in_per_s=0 out_per_s=0 silent_s=3 cpu_pct=0;"   \
-      "sink in_per_s=0 silent_s=3;"
+  "src out_per_s=0 silent_s=3; q in_per_s=0 out_per_s=0 silent_s=3;"                               \
+  "conv in_per_s=0 out_per_s=0 silent_s=3; enc in_per_s=0 out_per_s=0 silent_s=3 cpu_pct=0;"       \
+  "sink in_per_s=0 silent_s=3;"
 #define FORK                                                                                       \
   "pipe bin state=READY pending=PLAYING; src source state=PAUSED silent_s=3;"                      \
   "t state=PAUSED silent_s=3; a sink state=PAUSED silent_s=3;"                                     \
@@ -117,6 +117,8 @@ bottleneck_says_how_it_spends_its_time (void **state)
                    "it is CPU-bound");
   assert_contains (judge (SLOW_CAMERA "enc cpu_pct=15 runqueue_pct=83"),
                    "starved: enc passes 10 of 30 frames/s: it lacks a core 83% of the time");
+  assert_contains (judge (CAMERA "src out_per_s=15 blocked_pct=1"),
+                   "bottleneck: src gives 15 of 30 buffers/s: it waits for its input");
   /* With a whole core it would still be too slow. */
   assert_contains (judge (SLOW_CAMERA "enc cpu_pct=45 runqueue_pct=53"), "bottleneck: enc");
   assert_contains (judge (SLOW_CAMERA "conv cpu_pct=45; enc cpu_pct=54"),
@@ -137,8 +139,8 @@ losses_follow_their_cause (void **state)
       "enc; give it less data, cheaper settings or more threads)\n"
       "drops: q drops 20 of 30 frames/s: it is leaky, and runs full (Speed up the blocks after it; "
       "if its input comes in bursts, enlarge it)\n");
-  assert_contains (judge (CAMERA "sink pacer dropped_per_s=6"),
-                   "late: sink drops 6 of 30 frames/s: they come too late");
+  assert_true (g_str_has_prefix (judge (CAMERA "conv dropped_per_s=9; sink pacer dropped_per_s=6"),
+                                 "late: sink drops 6 of 30 frames/s: they come too late"));
   assert_contains (judge (CAMERA "sink pacer age_ms=233 reported_latency_ms=33"),
                    "late: sink gets its frames at least 200 ms late");
 }
@@ -168,6 +170,9 @@ an_error_comes_first_and_at_once (void **state)
 {
   assert_contains (then (CAMERA "src 'error=No such device'"), "error: src failed: No such device");
   assert_true (g_str_has_prefix (judge (SLOW_CAMERA "enc cpu_pct=98; sink error=Full"), "error:"));
+  assert_true (g_str_has_prefix (
+      judge (CAMERA "src 'error=streaming stopped, reason error'; sink error=Full"),
+      "error: sink failed: Full"));
 }
 
 static void
