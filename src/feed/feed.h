@@ -249,10 +249,21 @@ typedef struct {
   /* Written by monitors. */
   uint32_t doorbell;
   PtFeedSerial refresh_block; /* whose properties to read again */
-  uint32_t timeline_request;
+  uint32_t interval_ms;       /* of the last to collect */
 
   PtFeedPulse pulse;
 } PtFeedHeader;
+
+/* How often the tracer reads levels and counters, for monitors with this interval. */
+#define PT_FEED_ROUNDS_PER_INTERVAL 4
+
+static inline uint32_t
+pt_feed_round_ms (uint32_t interval_ms)
+{
+  uint32_t round_ms = interval_ms / PT_FEED_ROUNDS_PER_INTERVAL;
+
+  return round_ms < 50 ? 50 : round_ms > 250 ? 250 : round_ms;
+}
 
 typedef struct {
   PtFeedHeader header;

@@ -6,7 +6,8 @@
 enum {
   CHECK_EVERY_NS = 2000000, /* short sleeps stay unnoticed for no longer than this */
   WINDOW_NS = 100000000,    /* the rate of pushes is judged over this long */
-  TIMED_PER_S = 6000,       /* how many pushes a sampling thread times */
+  TIMED_PER_CPU_S = 6000, /* how many pushes a sampling thread times: few enough to cost nothing, */
+  TIMED_PER_S = 1000,     /* and enough to tell its time apart */
   MIN_RATIO = 3,
   MAX_RATIO = 48,
   BURST_PUSHES = 24,
@@ -120,12 +121,15 @@ judge_rate (PtThread *thread, guint64 now)
   if (pt_load (pt_timeline_on)) {
     thread->ratio = 0;
   } else if (now - thread->window_ns >= WINDOW_NS) {
-    guint64 per_s =
-        (thread->pushes - thread->pushes_at_window) * GST_SECOND / (now - thread->window_ns);
-    guint64 ratio = per_s / TIMED_PER_S;
+    guint64 cpu_ns = thread->feed->cpu_booked_ns - thread->cpu_at_window_ns;
+    double to_time =
+        MAX ((double) cpu_ns * TIMED_PER_CPU_S, (double) (now - thread->window_ns) * TIMED_PER_S) /
+        1e9;
+    guint64 ratio = (guint64) ((thread->pushes - thread->pushes_at_window) / to_time);
 
     thread->ratio = ratio <= MIN_RATIO ? 0 : (guint) MIN (ratio - 1, MAX_RATIO);
     thread->window_ns = now;
+    thread->cpu_at_window_ns = thread->feed->cpu_booked_ns;
     thread->pushes_at_window = thread->pushes;
   }
 }

@@ -1,7 +1,6 @@
 #include "tracer/drops.h"
 
 #include "tracer/registry.h"
-#include "tracer/roles.h"
 
 /* A buffer on its way into a queue, and one on its way out, look like drops to a poll. */
 #define IN_TRANSIT 2
@@ -31,20 +30,20 @@ read_statistic (GstElement *element, const char *field, guint64 *count)
 }
 
 static gboolean
-read_counter (GstElement *element, guint64 *count)
+read_counter (GstElement *element, guint32 traits, guint64 *count)
 {
   guint64 late = 0, leaks = 0;
 
-  if (pt_element_is_a (element, "GstVideoRate"))
+  if (traits & PT_IS_VIDEO_RATE)
     return pt_read_number (element, "drop", count);
-  if (pt_element_is_a (element, "GstAppSrc"))
+  if (traits & PT_IS_APP_SRC)
     return pt_read_number (element, "dropped", count);
-  if (pt_element_is_a (element, "GstRtpJitterBuffer"))
+  if (traits & PT_IS_JITTER_BUFFER)
     return read_statistic (element, "num-late", count);
-  if (!pt_element_is_a (element, "GstBaseSink") || !read_statistic (element, "dropped", &late))
+  if (!(traits & PT_IS_BASE_SINK) || !read_statistic (element, "dropped", &late))
     return FALSE;
   /* Before GStreamer 1.28 an appsink does not tell what it drops. */
-  if (pt_element_is_a (element, "GstAppSink") && !pt_read_number (element, "dropped", &leaks))
+  if (traits & PT_IS_APP_SINK && !pt_read_number (element, "dropped", &leaks))
     return FALSE;
   *count = late + leaks;
   return TRUE;
@@ -56,7 +55,7 @@ pt_drops_poll_counter (PtBlock *block, GstElement *element)
   PtDrops *drops = &block->drops;
   guint64 count = 0;
 
-  if (!read_counter (element, &count))
+  if (!read_counter (element, block->traits, &count))
     return FALSE;
   pt_registry_lock ();
   /* Counters start again at a flush. The first reading includes the QoS messages so far. */

@@ -1,7 +1,6 @@
 #include "tracer/hooks.h"
 
 #include "tracer/describe.h"
-#include "tracer/roles.h"
 #include "tracer/threads.h"
 #include "tracer/workers.h"
 
@@ -47,7 +46,8 @@ note_state_change (GstElement *element, GstMessage *message)
 
   /* A run may be over before the inspector's first visit, and ends between two. */
   if (from == GST_STATE_READY && to == GST_STATE_PAUSED)
-    pt_registry_set_flags (block, PT_ROLES_BY_SETTING, pt_roles_of_settings (element));
+    pt_registry_set_flags (block, PT_ROLES_BY_SETTING,
+                           pt_roles_of_settings (element, block->traits));
   if (from == GST_STATE_PLAYING)
     pt_drops_poll_counter (block, element);
 }

@@ -4,15 +4,13 @@
 #include "tracer/attach/workers.h"
 #include "tracer/describe.h"
 #include "tracer/readings.h"
-#include "tracer/roles.h"
 #include "tracer/threads.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 
 enum {
-  ROUND_MS = 100,
-  THOROUGH_EVERY = 5, /* rounds */
+  THOROUGH_EVERY = PT_FEED_ROUNDS_PER_INTERVAL,
+  PADS_EVERY = 16, /* thorough visits */
   STUCK_MS = 900,
   MAX_INSPECTORS = 8,
   EXIT_WAIT_MS = 100,
@@ -25,52 +23,38 @@ static guint32 working; /* a futex: inspectors in a round */
 static guint32 alive;
 static int exiting;
 
-/* The thread that has the stream lock of @pad. It shows calls that began before pads were wrapped.
- */
-static guint32
-find_holder (GstPad *pad)
-{
-#ifdef __GLIBC__
-  const pthread_mutex_t *mutex = pt_acquire (GST_PAD_GET_STREAM_LOCK (pad)->p);
-
-  return mutex ? (guint32) pt_load (mutex->__data.__owner) : 0;
-#else
-  return 0;
-#endif
-}
-
+/* Caps and the end of the stream may have passed while the pads were not wrapped. */
 static void
-inspect_pad (GstPad *object, gboolean catch_up)
+catch_up (GstElement *element)
 {
-  PtPad *pad = pt_registry_find (object);
+  g_autoptr (GPtrArray) pads = pt_element_list_pads (element);
 
-  if (!pad)
-    return;
-  if (!pad->inlet) {
-    pt_store (pad->outlet->holder_tid, find_holder (object));
-    return;
-  }
-  pt_store (pad->inlet->holder_tid, find_holder (object));
-  if (catch_up) {
-    g_autoptr (GstCaps) caps = gst_pad_get_current_caps (object);
+  for (guint i = 0; i < pads->len; i++) {
+    GstPad *object = pads->pdata[i];
+    PtPad *pad = pt_registry_find (object);
+    g_autoptr (GstCaps) caps = pad && pad->inlet ? gst_pad_get_current_caps (object) : NULL;
 
     if (caps)
       pt_describe_caps (pad->inlet, caps);
-    pt_store (pad->inlet->eos, GST_PAD_IS_EOS (object));
+    if (pad && pad->inlet)
+      pt_store (pad->inlet->eos, GST_PAD_IS_EOS (object));
   }
 }
 
 static void
 inspect_thoroughly (PtBlock *block, GstElement *element)
 {
-  g_autoptr (GPtrArray) pads = pt_element_list_pads (element);
   PtInspection *inspection = &block->inspection;
 
-  pt_registry_track_element (element);
-  for (guint i = 0; i < pads->len; i++)
-    inspect_pad (pads->pdata[i], inspection->measuring != pt_load (pt_measuring));
+  /* The hooks keep pads up to date, unless one was linked before it had an owner. */
+  if (inspection->thorough_visits++ % PADS_EVERY == 0)
+    pt_registry_track_element (element);
+  else
+    pt_registry_track_identity (element);
+  if (inspection->measuring != pt_load (pt_measuring))
+    catch_up (element);
   inspection->measuring = pt_load (pt_measuring);
-  pt_registry_set_flags (block, PT_ROLES_BY_SETTING, pt_roles_of_settings (element));
+  pt_registry_set_flags (block, PT_ROLES_BY_SETTING, pt_roles_of_settings (element, block->traits));
   inspection->polled = pt_readings_prepare (block, element);
 }
 
@@ -134,7 +118,9 @@ inspect (void *data)
 
     /* Unevenly, so that it does not always see a steady stream at the same phase. */
     dice = dice * 1664525 + 1013904223;
-    pt_futex_wait (&on_duty, self, ROUND_MS * 3 / 4 + (dice >> 16) % (ROUND_MS / 2));
+    guint32 round_ms = pt_feed_round_ms (pt_load (pt_feed->header.interval_ms));
+
+    pt_futex_wait (&on_duty, self, round_ms * 3 / 4 + (dice >> 16) % (round_ms / 2));
   }
   pt_add (alive, (guint32) -1);
   return NULL;

@@ -299,7 +299,7 @@ leave (PtPad *outlet, PtPad *outer, GstBuffer *buffer, Output *output)
 
   if (!block)
     return;
-  if (block->blends && output->reach_ns != PT_NO_RUNNING_TIME &&
+  if (block->traits & PT_IS_BLENDER && output->reach_ns != PT_NO_RUNNING_TIME &&
       GST_BUFFER_DURATION (buffer) - 1 < (guint64) G_MAXINT64 - (guint64) MAX (output->reach_ns, 0))
     output->reach_ns += (gint64) GST_BUFFER_DURATION (buffer) - 1;
 

@@ -1,7 +1,6 @@
 #include "tracer/readings.h"
 
 #include "feed/futex.h"
-#include "tracer/roles.h"
 
 enum {
   LEVEL = 1 << 0,
@@ -47,9 +46,9 @@ pt_readings_prepare (PtBlock *block, GstElement *element)
 
   if (block->flags & PT_FEED_BIN)
     return 0;
-  if (pt_element_is_a (element, "GstMultiQueue"))
+  if (block->traits & PT_IS_MULTIQUEUE)
     wanted |= PAD_LEVELS;
-  else if (g_object_class_find_property (G_OBJECT_GET_CLASS (element), "current-level-bytes"))
+  else if (block->traits & PT_HAS_LEVEL)
     wanted |= LEVEL;
   if (wanted) {
     PtFeedAmount limit = { read_limit (element, "max-size-buffers", "max-buffers"),
@@ -62,11 +61,15 @@ pt_readings_prepare (PtBlock *block, GstElement *element)
     pt_write_end (&readings->sequence);
     pt_registry_unlock ();
   }
-  if (pt_element_is_a (element, "GstQueue")) {
+  if (block->traits & PT_IS_QUEUE) {
     pt_drops_poll_queue (block, element);
     wanted |= block->flags & PT_FEED_LEAKY ? QUEUE_DROPS : 0;
   } else if (pt_drops_poll_counter (block, element)) {
-    wanted |= DROP_COUNTER;
+    /* Without the clock a sink has no late buffers to drop. */
+    gboolean never_drops = block->flags & PT_FEED_SINK && !(block->flags & PT_FEED_PACER) &&
+                           !(block->traits & PT_IS_APP_SINK);
+
+    wanted |= never_drops ? 0 : DROP_COUNTER;
   }
   return wanted | (block->flags & PT_FEED_SINK ? AGE : 0);
 }

@@ -1,8 +1,10 @@
 #include "tracer/registry.h"
 
+#include "tracer/attach/stuck.h"
 #include "tracer/describe.h"
-#include "tracer/roles.h"
 #include "tracer/threads.h"
+
+#include <pthread.h>
 
 typedef struct {
   GMutex lock;
@@ -150,28 +152,30 @@ update_record (gpointer record, gconstpointer wanted, gsize size)
   pt_write_end (record);
 }
 
-static PtBlock *
-track_identity (GstElement *element)
+PtBlock *
+pt_registry_track_identity (GstElement *element)
 {
-  g_autoptr (GstObject) parent = gst_object_get_parent (GST_OBJECT_CAST (element));
+  g_autoptr (GstObject) parent = pt_stuck_ref_field (element, &GST_OBJECT_PARENT (element));
   PtBlock *parent_block = GST_IS_ELEMENT (parent) ? pt_registry_find (parent) : NULL;
   PtBlock *block = pt_registry_find (element);
   PtFeedIdentity wanted = { 0 };
-  gboolean blends = FALSE;
-  guint32 roles = block ? 0 : pt_roles_of_type (element, &blends);
+  guint32 traits = block ? 0 : pt_traits_of (element);
+  guint32 roles = block ? 0 : pt_roles_of_type (element, traits);
 
   if (!parent_block && GST_IS_ELEMENT (parent))
-    parent_block = track_identity (GST_ELEMENT_CAST (parent));
+    parent_block = pt_registry_track_identity (GST_ELEMENT_CAST (parent));
   pt_describe_type (element, wanted.type, sizeof wanted.type);
-  GST_OBJECT_LOCK (element);
+
+  gboolean locked = pt_stuck_lock (element);
+
   pt_copy_text (wanted.name, sizeof wanted.name, GST_OBJECT_NAME (element));
-  GST_OBJECT_UNLOCK (element);
+  pt_stuck_unlock (element, locked);
 
   pt_registry_lock ();
   block = pt_registry_find (element);
   if (!block && (block = add_block_locked (element))) {
     block->flags = roles;
-    block->blends = blends;
+    block->traits = traits;
   }
   if (block) {
     /* Read under the lock, so that the last to publish has the latest state. */
@@ -212,6 +216,12 @@ set_owner_locked (PtPad *pad, PtBlock *block)
   pt_store (pad->block, block);
 }
 
+static guint32 *
+holder_of (const PtPad *pad)
+{
+  return pad->inlet ? &pad->inlet->holder_tid : &pad->outlet->holder_tid;
+}
+
 static void
 unlink_locked (PtPad *pad)
 {
@@ -230,6 +240,20 @@ pt_registry_unlink (GstPad *object)
     return;
   pt_registry_lock ();
   unlink_locked (pad);
+  pt_registry_unlock ();
+}
+
+/* By the time that its qdata goes, a pad's stream lock is gone. */
+static void
+pad_disposed (gpointer data, GObject *object)
+{
+  PtPad *pad = data;
+
+  if (!is_ours (pad))
+    return;
+  pt_registry_lock ();
+  pad->object = NULL;
+  *holder_of (pad) = 0;
   pt_registry_unlock ();
 }
 
@@ -291,6 +315,7 @@ add_pad_locked (GstPad *object)
     clear_durations (&pad->inlet->end_to_end);
   }
   g_object_set_qdata_full (G_OBJECT (object), pt_registry_quark, pad, pad_finalized);
+  g_object_weak_ref (G_OBJECT (object), pad_disposed, pad);
   return pad;
 }
 
@@ -311,25 +336,26 @@ ref_twin (GstPad *object)
 static PtBlock *
 track_owner (GstPad *object)
 {
-  g_autoptr (GstObject) parent = gst_object_get_parent (GST_OBJECT_CAST (object));
+  g_autoptr (GstObject) parent = pt_stuck_ref_field (object, &GST_OBJECT_PARENT (object));
 
   if (GST_IS_PAD (parent))
     return track_owner (GST_PAD_CAST (parent));
   if (!GST_IS_ELEMENT (parent))
     return NULL;
-  return pt_registry_find (parent) ?: track_identity (GST_ELEMENT_CAST (parent));
+  return pt_registry_find (parent) ?: pt_registry_track_identity (GST_ELEMENT_CAST (parent));
 }
 
 static PtPad *
 track_one_pad (GstPad *object, GstPad *twin)
 {
   PtBlock *block = track_owner (object);
-  g_autoptr (GstPad) peer = gst_pad_get_peer (object);
+  g_autoptr (GstPad) peer = pt_stuck_ref_field (object, &GST_PAD_PEER (object));
   PtFeedPad wanted = { 0 };
 
-  GST_OBJECT_LOCK (object);
+  gboolean locked = pt_stuck_lock (object);
+
   pt_copy_text (wanted.name, sizeof wanted.name, GST_OBJECT_NAME (object));
-  GST_OBJECT_UNLOCK (object);
+  pt_stuck_unlock (object, locked);
 
   pt_registry_lock ();
 
@@ -372,10 +398,11 @@ list_under_lock (GstElement *element, GList *const *list)
 {
   GPtrArray *objects = g_ptr_array_new_with_free_func (gst_object_unref);
 
-  GST_OBJECT_LOCK (element);
+  gboolean locked = pt_stuck_lock (element);
+
   for (GList *item = *list; item; item = item->next)
     g_ptr_array_add (objects, gst_object_ref (item->data));
-  GST_OBJECT_UNLOCK (element);
+  pt_stuck_unlock (element, locked);
   return objects;
 }
 
@@ -388,7 +415,7 @@ pt_element_list_pads (GstElement *element)
 PtBlock *
 pt_registry_track_element (GstElement *element)
 {
-  PtBlock *block = track_identity (element);
+  PtBlock *block = pt_registry_track_identity (element);
   g_autoptr (GPtrArray) pads = pt_element_list_pads (element);
 
   for (guint i = 0; i < pads->len; i++)
@@ -396,25 +423,9 @@ pt_registry_track_element (GstElement *element)
   return block;
 }
 
-/* Whether the lock of @element comes free within a few milliseconds. */
-static gboolean
-is_responsive (GstElement *element)
-{
-  for (int attempt = 0; attempt < 20; attempt++) {
-    if (GST_OBJECT_TRYLOCK (element)) {
-      GST_OBJECT_UNLOCK (element);
-      return TRUE;
-    }
-    g_usleep (250);
-  }
-  return FALSE;
-}
-
 void
 pt_registry_adopt (GstElement *element)
 {
-  if (!is_responsive (element))
-    return;
   pt_registry_track_element (element);
   if (!GST_IS_BIN (element))
     return;
@@ -425,23 +436,38 @@ pt_registry_adopt (GstElement *element)
     pt_registry_adopt (children->pdata[i - 1]);
 }
 
+/* The thread that has the stream lock of @pad gives away a call that began before the wrapping. */
+static guint32
+find_holder (GstPad *pad)
+{
+#ifdef __GLIBC__
+  const pthread_mutex_t *mutex = pt_acquire (GST_PAD_GET_STREAM_LOCK (pad)->p);
+
+  return mutex ? (guint32) pt_load (mutex->__data.__owner) : 0;
+#else
+  return 0;
+#endif
+}
+
 static void
-wrap_table (PtPad *pads, const PtSlots *slots)
+sweep_table (PtPad *pads, const PtSlots *slots)
 {
   /* The lock is dropped between pads, so that nobody waits for the whole walk. */
   for (guint slot = 0; slot < pt_load (slots->used); slot++) {
     pt_registry_lock ();
-    if (pads[slot].object)
+    if (pads[slot].object) {
       pt_thunks_update (pads[slot].object, pads[slot].thunks, pt_load (pt_measuring) != 0);
+      pt_store (*holder_of (&pads[slot]), find_holder (pads[slot].object));
+    }
     pt_registry_unlock ();
   }
 }
 
 void
-pt_registry_wrap_all (void)
+pt_registry_sweep_pads (void)
 {
-  wrap_table (registry->inlets, &registry->inlet_slots);
-  wrap_table (registry->outlets, &registry->outlet_slots);
+  sweep_table (registry->inlets, &registry->inlet_slots);
+  sweep_table (registry->outlets, &registry->outlet_slots);
 }
 
 guint

@@ -8,6 +8,7 @@
 
 #include "tracer/drops.h"
 #include "tracer/latency.h"
+#include "tracer/roles.h"
 #include "tracer/slots.h"
 #include "tracer/thunks.h"
 #include "tracer/tracer.h"
@@ -22,14 +23,15 @@ typedef struct {
   guint32 measuring;
   gboolean described;
   guint polled; /* what readings.c finds worth taking each round */
+  guint thorough_visits;
   GstClockTime base_time;
   guint64 playing_since_ns;
 } PtInspection;
 
 struct PtBlock {
   PtFeedSerial serial;
-  guint32 flags;   /* of PtFeedBlockFlag */
-  gboolean blends; /* each output is made of all the inputs that overlap it in time */
+  guint32 flags;  /* of PtFeedBlockFlag */
+  guint32 traits; /* of PtTrait */
   GstState state;
   PtFeedBlock *feed;
   GWeakRef element;
@@ -57,7 +59,7 @@ struct PtPad {
   PtPad *fed_by; /* of a queue's source pad: the sink pad that its buffers come in by */
   PtFeedOutlet *outlet;
   PtFeedPad *feed;
-  GstPad *object; /* valid under the registry's lock; NULL once finalized */
+  GstPad *object; /* valid under the registry's lock; NULL once disposed of */
   GCallback thunks[PT_N_PAD_FUNCTIONS];
 };
 
@@ -77,15 +79,17 @@ void pt_registry_lock (void);
 void pt_registry_unlock (void);
 
 /* These take object locks for a moment. The caller holds a reference and none of those locks. */
-PtBlock *pt_registry_track_element (GstElement *element); /* with its ancestors and its pads */
-PtPad *pt_registry_track_pad (GstPad *pad);               /* with its owner and its peer */
-void pt_registry_adopt (GstElement *top_level);           /* with everything in it */
+PtBlock *pt_registry_track_element (GstElement *element);  /* with its ancestors and its pads */
+PtBlock *pt_registry_track_identity (GstElement *element); /* without its pads */
+PtPad *pt_registry_track_pad (GstPad *pad);                /* with its owner and its peer */
+void pt_registry_adopt (GstElement *top_level);            /* with everything in it */
 
 void pt_registry_unlink (GstPad *pad);
 void pt_registry_set_flags (PtBlock *block, guint32 mask, guint32 flags);
 
-/* Wraps every pad, or unwraps it, to match pt_measuring. Takes no object lock. */
-void pt_registry_wrap_all (void);
+/* Wraps or unwraps every pad to match pt_measuring, and publishes which thread has its stream lock.
+ * Takes no object lock. */
+void pt_registry_sweep_pads (void);
 
 /* Slots run from 0 to this count. A slot's element comes with a reference, or is NULL. */
 guint pt_registry_count_slots (void);

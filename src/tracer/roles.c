@@ -4,12 +4,41 @@
 
 #include <gst/base/gstbasesrc.h>
 
-gboolean
-pt_element_is_a (GstElement *element, const char *type_name)
+guint32
+pt_traits_of (GstElement *element)
 {
-  GType type = g_type_from_name (type_name);
+  static const struct {
+    const char *type_name;
+    guint32 traits;
+  } types[] = {
+    { "GstQueue", PT_IS_QUEUE },
+    { "GstQueue2", PT_IS_QUEUE2 },
+    { "GstMultiQueue", PT_IS_MULTIQUEUE },
+    { "GstBaseSrc", PT_IS_BASE_SRC },
+    { "GstAppSrc", PT_IS_APP_SRC },
+    { "GstFakeSrc", PT_HAS_SYNC },
+    { "GstBaseSink", PT_IS_BASE_SINK | PT_HAS_SYNC },
+    { "GstAppSink", PT_IS_APP_SINK },
+    { "GstAudioBaseSink", PT_IS_AUDIO_SINK },
+    { "GstIdentity", PT_HAS_SYNC },
+    { "GstClockSync", PT_HAS_SYNC },
+    { "GstVideoRate", PT_IS_VIDEO_RATE },
+    { "GstRtpJitterBuffer", PT_IS_JITTER_BUFFER },
+    { "GstAggregator", PT_IS_AGGREGATOR },
+    { "GstVideoAggregator", PT_IS_BLENDER },
+    { "GstAudioAggregator", PT_IS_BLENDER },
+  };
+  guint32 traits = 0;
 
-  return type && G_TYPE_CHECK_INSTANCE_TYPE (element, type);
+  for (GType type = G_OBJECT_TYPE (element); type != GST_TYPE_ELEMENT;
+       type = g_type_parent (type)) {
+    for (gsize i = 0; i < G_N_ELEMENTS (types); i++)
+      traits |= strcmp (g_type_name (type), types[i].type_name) == 0 ? types[i].traits : 0;
+  }
+  if (!GST_IS_BIN (element) &&
+      g_object_class_find_property (G_OBJECT_GET_CLASS (element), "current-level-bytes"))
+    traits |= PT_HAS_LEVEL;
+  return traits;
 }
 
 gboolean
@@ -49,14 +78,13 @@ is_of_class (GstElement *element, const char *word)
 }
 
 guint32
-pt_roles_of_type (GstElement *element, gboolean *blends)
+pt_roles_of_type (GstElement *element, guint32 traits)
 {
   gboolean takes = FALSE, gives = FALSE, takes_many = FALSE;
 
   if (GST_IS_BIN (element))
     return PT_FEED_BIN;
-  if (pt_element_is_a (element, "GstQueue") || pt_element_is_a (element, "GstQueue2") ||
-      pt_element_is_a (element, "GstMultiQueue"))
+  if (traits & (PT_IS_QUEUE | PT_IS_QUEUE2 | PT_IS_MULTIQUEUE))
     return PT_FEED_QUEUE | PT_FEED_COUNTS_DROPS;
 
   for (GList *item = gst_element_class_get_pad_template_list (GST_ELEMENT_GET_CLASS (element));
@@ -68,34 +96,28 @@ pt_roles_of_type (GstElement *element, gboolean *blends)
     takes_many = takes_many ||
                  (template->direction == GST_PAD_SINK && template->presence == GST_PAD_REQUEST);
   }
-  *blends = pt_element_is_a (element, "GstVideoAggregator") ||
-            pt_element_is_a (element, "GstAudioAggregator");
   if (gives && !takes)
     return PT_FEED_SOURCE;
   if (takes && !gives)
     return PT_FEED_SINK;
-  if (takes_many || pt_element_is_a (element, "GstAggregator"))
+  if (takes_many || traits & PT_IS_AGGREGATOR)
     return PT_FEED_MIXER;
   return is_of_class (element, "Decoder") && is_of_class (element, "Video") ? PT_FEED_COUNTS_DROPS
                                                                             : 0;
 }
 
 guint32
-pt_roles_of_settings (GstElement *element)
+pt_roles_of_settings (GstElement *element, guint32 traits)
 {
   guint32 flags = 0;
 
-  if (pt_element_is_a (element, "GstBaseSrc") && pt_load (((GstBaseSrc *) element)->is_live))
+  if (traits & PT_IS_BASE_SRC && pt_load (((GstBaseSrc *) element)->is_live))
     flags |= PT_FEED_LIVE;
-  if (pt_element_is_a (element, "GstBaseSink") || pt_element_is_a (element, "GstIdentity") ||
-      pt_element_is_a (element, "GstClockSync") || pt_element_is_a (element, "GstFakeSrc")) {
-    /* A sound card sets the pace with or without the clock. */
-    if (is_set (element, "sync") || pt_element_is_a (element, "GstAudioBaseSink"))
-      flags |= PT_FEED_PACER;
-  }
-  if (pt_element_is_a (element, "GstQueue") && is_set (element, "leaky"))
-    flags |= PT_FEED_LEAKY;
-  if (pt_element_is_a (element, "GstAppSrc") && is_set (element, "leaky-type"))
+  /* A sound card sets the pace with or without the clock. */
+  if (traits & PT_IS_AUDIO_SINK || (traits & PT_HAS_SYNC && is_set (element, "sync")))
+    flags |= PT_FEED_PACER;
+  if (traits & (PT_IS_QUEUE | PT_IS_APP_SRC) &&
+      is_set (element, traits & PT_IS_QUEUE ? "leaky" : "leaky-type"))
     flags |= PT_FEED_LEAKY;
   return flags;
 }

@@ -46,7 +46,7 @@ set_measuring (gboolean measure)
     pt_publish (pt_measuring, measure ? ++spells : 0);
 
   /* Also when nothing changed: elements replace their functions while they run. */
-  pt_registry_wrap_all ();
+  pt_registry_sweep_pads ();
 }
 
 static void *

@@ -103,6 +103,7 @@ add_thread_locked (pid_t tid, guint64 cpu_ns)
   thread->tid = tid;
   thread->is_main = tid == getpid ();
   thread->window_ns = now;
+  thread->cpu_at_window_ns = cpu_ns;
   thread->dice = (guint32) tid;
   thread->nobody = (PtAccount){ .thread = thread, .patience_ns = PATIENCE_NS };
   thread->account = &thread->nobody;

@@ -38,7 +38,7 @@ struct PtThread {
 
   guint ratio; /* untimed pushes for each timed one; 0 while all are timed */
   guint32 pushes_at_turn, pushes_at_mark, pushes_at_window;
-  guint64 window_ns;
+  guint64 window_ns, cpu_at_window_ns;
   guint64 unchecked_ns; /* taken for CPU time since the CPU clock was read */
   guint64 push_ns;      /* what an untimed push costs */
   guint32 dice;

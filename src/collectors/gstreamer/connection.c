@@ -2,73 +2,13 @@
 
 #include "feed/futex.h"
 #include "model/error.h"
+#include "target/clock.h"
+#include "target/memfd.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
-
-#define FEED_LINK "/memfd:" PT_FEED_NAME " (deleted)"
-
-static gboolean
-links_to_feed (const char *path)
-{
-  g_autofree char *target = g_file_read_link (path, NULL);
-
-  return g_strcmp0 (target, FEED_LINK) == 0;
-}
-
-static char *
-find_feed (int pid)
-{
-  g_autofree char *folder = g_strdup_printf ("/proc/%d/fd", pid);
-  g_autoptr (GDir) dir = g_dir_open (folder, 0, NULL);
-
-  for (const char *name; dir && (name = g_dir_read_name (dir));) {
-    g_autofree char *path = g_build_filename (folder, name, NULL);
-
-    if (links_to_feed (path))
-      return g_steal_pointer (&path);
-  }
-  return NULL;
-}
-
-/* The process could put a device in the descriptor's place, so it is pinned before it is opened. */
-static int
-open_memfd (const char *path)
-{
-  int pinned = open (path, O_PATH | O_CLOEXEC);
-  g_autofree char *own = g_strdup_printf ("/proc/self/fd/%d", pinned);
-  int fd = -1;
-
-  if (pinned < 0)
-    return -1;
-  errno = ENOENT;
-  if (links_to_feed (own))
-    fd = open (own, O_RDWR | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
-
-  int saved_errno = errno;
-
-  close (pinned);
-  errno = saved_errno;
-  return fd;
-}
-
-/* The offset of the process's time namespace; 0 where the kernel has none. */
-static gint64
-read_clock_offset_ns (int pid)
-{
-  g_autofree char *path = g_strdup_printf ("/proc/%d/timens_offsets", pid);
-  g_autofree char *text = NULL;
-  char *end;
-
-  if (!g_file_get_contents (path, &text, NULL, NULL) || !g_str_has_prefix (text, "monotonic"))
-    return 0;
-
-  gint64 seconds = g_ascii_strtoll (text + strlen ("monotonic"), &end, 10);
-
-  return seconds * 1000000000 + g_ascii_strtoll (end, NULL, 10);
-}
 
 static gboolean
 map_feed (PtConnection *connection, int pid, GError **error)
@@ -110,23 +50,25 @@ map_feed (PtConnection *connection, int pid, GError **error)
 PtConnection *
 pt_connection_open (int pid, GError **error)
 {
-  char *path = find_feed (pid);
+  int fd = pt_memfd_open (pid, PT_FEED_NAME, O_RDWR);
 
-  if (!path)
+  /* A process that is not ours to read is the threads collector's to explain. */
+  if (fd < 0) {
+    if (errno != ENOENT && errno != ESRCH && errno != EACCES)
+      g_set_error (error, PT_ERROR, PT_ERROR_FAILED, "Cannot open the feed of process %d: %s", pid,
+                   g_strerror (errno));
     return NULL;
+  }
 
   PtConnection *connection = g_new0 (PtConnection, 1);
 
-  connection->path = path;
-  connection->fd = open_memfd (path);
-  if (connection->fd < 0 && errno != ENOENT)
-    g_set_error (error, PT_ERROR, PT_ERROR_FAILED, "Cannot open the feed of process %d: %s%s", pid,
-                 g_strerror (errno), errno == EACCES ? "; run pipetop as root" : "");
-  if (connection->fd < 0 || !map_feed (connection, pid, error)) {
+  connection->pid = pid;
+  connection->fd = fd;
+  if (!map_feed (connection, pid, error)) {
     pt_connection_free (connection);
     return NULL;
   }
-  connection->clock_offset_ns = read_clock_offset_ns (pid) - read_clock_offset_ns (getpid ());
+  connection->clock_offset_ns = pt_clock_offset_ns (pid) - pt_clock_offset_ns (getpid ());
   return connection;
 }
 
@@ -141,9 +83,7 @@ pt_connection_free (PtConnection *connection)
     pt_connection_ring (connection, 0);
     munmap (connection->feed, sizeof (PtFeed));
   }
-  if (connection->fd >= 0)
-    close (connection->fd);
-  g_free (connection->path);
+  close (connection->fd);
   g_free (connection);
 }
 
@@ -170,9 +110,16 @@ pt_connection_ring (PtConnection *connection, int wait_ms)
 gboolean
 pt_connection_is_abandoned (const PtConnection *connection)
 {
+  int fd = pt_memfd_open (connection->pid, PT_FEED_NAME, O_PATH);
   struct stat file;
 
-  return stat (connection->path, &file) == 0 ? file.st_ino != connection->inode : errno == ENOENT;
+  if (fd < 0)
+    return errno == ENOENT;
+
+  gboolean is_another = fstat (fd, &file) == 0 && file.st_ino != connection->inode;
+
+  close (fd);
+  return is_another;
 }
 
 guint64

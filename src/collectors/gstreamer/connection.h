@@ -9,7 +9,7 @@
 typedef struct {
   PtFeed *feed; /* the process may change any byte of it at any moment */
   int fd;       /* holds the lock that tells the tracer that it is watched */
-  char *path;   /* the process's own descriptor */
+  int pid;
   ino_t inode;
   gint64 clock_offset_ns; /* the process's monotonic clock less ours */
 } PtConnection;

@@ -63,6 +63,7 @@ read_flow (PtMirror *mirror, PtMirrorInlet *inlet, const PtFeedInlet *record)
                   (double) mirror->end_ns / 1e9);
   inlet->now.buffers = pt_growth (before->buffers, flow.buffers);
   inlet->now.bytes = pt_growth (before->bytes, flow.bytes);
+  inlet->now.sampled = timed < inlet->now.buffers;
   if (gaps > 0) {
     double mean_s = (later.gaps_s - earlier.gaps_s) / gaps;
     double variance = (later.gap_squares - earlier.gap_squares) / gaps - mean_s * mean_s;
@@ -251,6 +252,14 @@ add_input (PtMirror *mirror, PtMirrorInlet *inlet)
   pt_histogram_merge (&row->latency, latency);
   if (read_durations (&inlet->end_to_end, &record->end_to_end, &row->end_to_end))
     row->estimated |= PT_PERCENTILE_BITS (PT_BLOCK_END_TO_END_P50);
+
+  /* The longest of a sample need not be the longest of all. */
+  if (inlet->now.sampled && latency) {
+    input->estimated |= PT_METRIC_BIT (PT_INPUT_LATENCY_MAX);
+    row->estimated |= PT_METRIC_BIT (PT_BLOCK_LATENCY_MAX);
+  }
+  if (inlet->now.sampled && row->end_to_end)
+    row->estimated |= PT_METRIC_BIT (PT_BLOCK_END_TO_END_MAX);
 }
 
 static void

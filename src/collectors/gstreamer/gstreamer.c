@@ -89,6 +89,8 @@ collect (PtCollector *collector, PtSnapshot *snapshot)
   if (is_baseline)
     g_array_append_vals (scratch->threads, snapshot->threads->data, snapshot->threads->len);
   process->traced = TRUE;
+  if (!is_baseline)
+    pt_store (self->connection->feed->header.interval_ms, (guint32) MIN (interval_ns / 1e6, 1e6));
   pt_mirror_collect (mirror, scratch ?: snapshot, now_ns,
                      !self->from_start && own_ns < 0.9 * interval_ns ? own_ns : interval_ns);
   mirror->counting = TRUE;

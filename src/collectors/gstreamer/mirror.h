@@ -66,6 +66,7 @@ struct PtMirrorInlet {
     PtMirrorOutlet *peer;
     PtMirrorInlet *next_input, *next_output, *next_link;
     double buffers, bytes, gap_ms, jitter_ms;
+    gboolean sampled;
   } now;
 };
 

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-/* The inspector comes by ten times a second, unless it is stuck. */
+/* The inspector comes by at least four times a second, unless it is stuck. */
 #define STALE_NS 1500000000u
 
 typedef struct {
@@ -77,11 +77,12 @@ add_drops (const PtMirror *mirror, PtMirrorBlock *block, const PtFeedReadings *r
   if (mirror->counting)
     block->dropped += fresh;
 
-  /* The count is polled, and so is off by up to two polls at either end of the interval. Where the
+  /* The count is polled, and so is off by up to a poll. Where the
    * rates agree with it that closely, they tell the same more exactly. */
+  double poll_s = 1.25e-3 * pt_feed_round_ms ((guint32) MIN (mirror->span_ns / 1e6, 1e6));
   gboolean rates_agree =
       fresh > 0 && surplus_per_s > 0 &&
-      fabs (per_s - surplus_per_s) <= (2e9 + 0.2e9 * surplus_per_s) / mirror->span_ns;
+      fabs (per_s - surplus_per_s) * mirror->span_ns / 1e9 <= 3 + poll_s * surplus_per_s;
 
   row->v[PT_BLOCK_DROPPED] = block->dropped;
   row->v[PT_BLOCK_DROPPED_PER_S] = rates_agree ? surplus_per_s : per_s;
