@@ -54,7 +54,7 @@ print_report (const PtOptions *options, const PtSnapshot *whole, GError **error)
   if (options->json || is_named (options, ".json")) {
     g_autoptr (PtSnapshot) filtered = pt_filter_snapshot (whole, options->filter);
 
-    pt_json_append (out, filtered, NULL);
+    pt_json_append (out, filtered);
   } else if (csv || is_named (options, ".csv")) {
     pt_report_append_csv (out, whole, options->filter);
   } else {

@@ -74,7 +74,7 @@ void
 pt_comparison_append_json (GString *out, const PtComparison *comparison)
 {
   json_t *changes = json_array ();
-  json_auto_t *root =
+  json_t *root =
       json_pack ("{si si si}", "format", PT_FORMAT, "processes_compared",
                  (int) comparison->n_processes, "blocks_compared", (int) comparison->n_blocks);
 

@@ -2,17 +2,20 @@
 
 #include "model/schema.h"
 
-/* A value keeps `digits` significant digits, within these bounds on its decimals. */
+/* A value keeps `digits` significant digits, or one less below `small`, within these bounds on its
+ * decimals. That is at least what the screen shows, so a replay looks the same. Each further digit
+ * is noise that a recording cannot compress. */
 typedef struct {
   int digits, least_decimals, most_decimals;
+  double small;
 } Rounding;
 
 static const Rounding roundings[] = {
-  [PT_UNIT_PERCENT] = { 3, 1, 3 },      [PT_UNIT_PER_S] = { 4, 0, 4 },
-  [PT_UNIT_BYTES_PER_S] = { 4, -9, 1 }, [PT_UNIT_COUNT] = { 3, 0, 2 },
-  [PT_UNIT_BYTES] = { 0, 0, 0 },        [PT_UNIT_NS] = { 4, -3, 3 },
-  [PT_UNIT_MS] = { 3, 1, 5 },           [PT_UNIT_S] = { 3, 3, 6 },
-  [PT_UNIT_MHZ] = { 0, 0, 0 },          [PT_UNIT_CELSIUS] = { 0, 1, 1 },
+  [PT_UNIT_PERCENT] = { 3, 1, 3, 1 },      [PT_UNIT_PER_S] = { 4, 0, 4, 100 },
+  [PT_UNIT_BYTES_PER_S] = { 4, -9, 1, 0 }, [PT_UNIT_COUNT] = { 3, 0, 2, 0 },
+  [PT_UNIT_BYTES] = { 0, 0, 0, 0 },        [PT_UNIT_NS] = { 4, -3, 3, 0 },
+  [PT_UNIT_MS] = { 3, 1, 5, 0.1 },         [PT_UNIT_S] = { 3, 3, 6, 0 },
+  [PT_UNIT_MHZ] = { 0, 0, 0, 0 },          [PT_UNIT_CELSIUS] = { 0, 1, 1, 0 },
 };
 
 /* Whole numbers up to here are exact in a double, and so in every reader of JSON. */
@@ -29,7 +32,7 @@ pt_json_round (PtUnit unit, double value)
   for (;; decimals--) {
     scale = tens[ABS (decimals)];
     if (decimals == rule->least_decimals ||
-        (decimals < 0 ? size / scale : size * scale) < tens[rule->digits])
+        (decimals < 0 ? size / scale : size * scale) < tens[rule->digits - (size < rule->small)])
       break;
   }
   if (!(size < (decimals > 0 ? 1e11 : 1e15))) /* more digits than are printed */
@@ -148,16 +151,9 @@ put_values (json_t *object, const PtSchema *schema, gconstpointer row)
 }
 
 static json_t *
-plain_rows (const PtSchema *schema, const GArray *rows)
+plain_row (const PtSchema *schema, gconstpointer row)
 {
-  json_t *array = json_array ();
-
-  for (guint i = 0; i < rows->len; i++) {
-    gconstpointer row = pt_schema_row (schema, rows, i);
-
-    json_array_append_new (array, put_values (row_fields (schema, row), schema, row));
-  }
-  return array;
+  return put_values (row_fields (schema, row), schema, row);
 }
 
 static void
@@ -205,8 +201,9 @@ block_row (const PtBlock *block, const PtBlock *before)
   put_values (object, &pt_block_schema, block);
   put_histogram (object, PT_BLOCK_LATENCY_P50, block->latency);
   put_histogram (object, PT_BLOCK_END_TO_END_P50, block->end_to_end);
-  if (block->inputs && block->inputs->len > 0)
-    put (object, pt_input_schema.name, plain_rows (&pt_input_schema, block->inputs));
+  PT_EACH (PtInput, input, block->inputs)
+    json_array_append_new (member (object, pt_input_schema.name, json_array),
+                           plain_row (&pt_input_schema, input));
   if (!before || !same_properties (block->properties, before->properties)) {
     json_t *properties = member (object, "properties", json_object);
 
@@ -217,66 +214,152 @@ block_row (const PtBlock *block, const PtBlock *before)
 }
 
 static json_t *
-block_rows (const PtSnapshot *snapshot, const PtSnapshot *previous)
+link_row (const PtLink *link, const PtLink *before)
 {
-  json_t *array = json_array ();
+  json_t *object = plain_row (&pt_link_schema, link);
 
-  PT_EACH (PtBlock, block, snapshot->blocks)
-    json_array_append_new (
-        array, block_row (block, previous ? pt_snapshot_find_block (previous, block->id) : NULL));
-  return array;
+  if (!before || g_strcmp0 (before->caps, link->caps) != 0)
+    put (object, "caps", link->caps ? text (link->caps) : json_null ());
+  return object;
 }
 
-static json_t *
-link_rows (const PtSnapshot *snapshot, const PtSnapshot *previous)
+/* Takes @value. */
+static void
+dump (GString *out, json_t *value, size_t flags)
 {
-  g_autoptr (GHashTable) earlier = pt_link_set_new (previous);
-  json_t *array = plain_rows (&pt_link_schema, snapshot->links);
+  gsize start = out->len;
 
-  for (guint i = 0; i < snapshot->links->len; i++) {
-    const PtLink *link = &g_array_index (snapshot->links, PtLink, i);
-    const PtLink *before = g_hash_table_lookup (earlier, link);
-
-    if (!before || g_strcmp0 (before->caps, link->caps) != 0)
-      put (json_array_get (array, i), "caps", link->caps ? text (link->caps) : json_null ());
+  for (gsize room = 2048, size;; room = size) {
+    size = json_dumpb (value, g_string_set_size (out, start + room)->str + start, room,
+                       flags | JSON_COMPACT | JSON_REAL_PRECISION (15));
+    if (size <= room) {
+      g_string_truncate (out, start + size);
+      break;
+    }
   }
-  return array;
-}
-
-static int
-append_text (const char *buffer, size_t size, void *out)
-{
-  g_string_append_len (out, buffer, (gssize) size);
-  return 0;
+  json_decref (value);
 }
 
 void
-pt_json_append_line (GString *out, const json_t *root)
+pt_json_append_line (GString *out, json_t *root)
 {
-  json_dump_callback (root, append_text, out, JSON_COMPACT | JSON_REAL_PRECISION (15));
+  dump (out, root, 0);
   g_string_append_c (out, '\n');
 }
 
-void
-pt_json_append (GString *out, const PtSnapshot *snapshot, const PtSnapshot *previous)
+/* Rows are dumped one by one. A tree of all of them would not fit the processor's cache, and takes
+ * twice as long. */
+static void
+append_rows (GString *out, const PtSchema *schema, const GArray *rows, const PtSnapshot *previous)
 {
-  json_t *root = json_object ();
+  g_autoptr (GHashTable) links = schema == &pt_link_schema ? pt_link_set_new (previous) : NULL;
+
+  g_string_append_printf (out, ",\"%s\":[", schema->name);
+  for (guint i = 0; i < rows->len; i++) {
+    gconstpointer row = pt_schema_row (schema, rows, i);
+
+    if (i > 0)
+      g_string_append_c (out, ',');
+    if (schema == &pt_block_schema)
+      dump (out,
+            block_row (row, previous
+                                ? pt_snapshot_find_block (previous, ((const PtBlock *) row)->id)
+                                : NULL),
+            0);
+    else
+      dump (out, links ? link_row (row, g_hash_table_lookup (links, row)) : plain_row (schema, row),
+            0);
+  }
+  g_string_append_c (out, ']');
+}
+
+static gboolean
+same_thread (const PtThread *a, const PtThread *b)
+{
+  for (guint i = 0; i < PT_N_THREAD_METRICS; i++) {
+    if (a->v[i] != b->v[i] && (pt_known (a->v[i]) || pt_known (b->v[i])))
+      return FALSE;
+  }
+  return a->tid == b->tid && a->pid == b->pid && a->role == b->role && a->block == b->block &&
+         a->inside == b->inside && g_strcmp0 (a->name, b->name) == 0;
+}
+
+typedef struct {
+  gsize start, length;
+} Span;
+
+/* Most threads of a large process sleep, and their rows are copied from the line before. */
+static void
+append_threads (PtJsonEncoder *self, const GArray *threads)
+{
+  const GArray *before = self->previous ? self->previous->threads : NULL;
+  GString *out = self->line;
+
+  g_string_append_printf (out, ",\"%s\":[", pt_thread_schema.name);
+  g_array_set_size (self->thread_spans, threads->len);
+  for (guint i = 0; i < threads->len; i++) {
+    const PtThread *thread = &g_array_index (threads, PtThread, i);
+    Span *span = &g_array_index (self->thread_spans, Span, i);
+    gsize start = (i > 0 ? g_string_append_c (out, ',') : out)->len;
+
+    if (before && i < before->len && same_thread (thread, &g_array_index (before, PtThread, i)))
+      g_string_append_len (out, self->previous_line->str + span->start, (gssize) span->length);
+    else
+      dump (out, plain_row (&pt_thread_schema, thread), 0);
+    *span = (Span){ start, out->len - start };
+  }
+  g_string_append_c (out, ']');
+}
+
+const GString *
+pt_json_encode (PtJsonEncoder *self, const PtSnapshot *snapshot)
+{
+  g_autoptr (PtSnapshot) previous = self->previous;
+  GString *out =
+      self->previous_line ? g_string_truncate (self->previous_line, 0) : g_string_new (NULL);
+  json_t *head = json_object ();
+
+  self->previous_line = self->line;
+  self->line = out;
+  if (!self->thread_spans)
+    self->thread_spans = g_array_new (FALSE, FALSE, sizeof (Span));
 
   /* A reader that seeks looks for these two at the start of a line. */
-  put (root, "format", json_integer (PT_FORMAT));
-  pt_json_put_number (root, "time_s", PT_UNIT_S, snapshot->time_s);
-  pt_json_put_number (root, "interval_s", PT_UNIT_S, snapshot->interval_s);
+  put (head, "format", json_integer (PT_FORMAT));
+  pt_json_put_number (head, "time_s", PT_UNIT_S, snapshot->time_s);
+  pt_json_put_number (head, "interval_s", PT_UNIT_S, snapshot->interval_s);
   if (snapshot->partial)
-    put (root, "partial", json_true ());
-  pt_json_put_number (root, "unix_time_s", PT_UNIT_S, snapshot->unix_time_s);
-  pt_json_put_number (root, "monitor_cpu_pct", PT_UNIT_PERCENT, snapshot->monitor_cpu_pct);
-  put (root, pt_process_schema.name, plain_rows (&pt_process_schema, snapshot->processes));
-  put (root, pt_thread_schema.name, plain_rows (&pt_thread_schema, snapshot->threads));
-  put (root, pt_block_schema.name, block_rows (snapshot, previous));
-  put (root, pt_link_schema.name, link_rows (snapshot, previous));
-  put (root, pt_finding_schema.name, plain_rows (&pt_finding_schema, snapshot->findings));
-  put (root, pt_event_schema.name, plain_rows (&pt_event_schema, snapshot->events));
-  put (root, pt_device_schema.name, plain_rows (&pt_device_schema, snapshot->devices));
-  pt_json_append_line (out, root);
-  json_decref (root);
+    put (head, "partial", json_true ());
+  pt_json_put_number (head, "unix_time_s", PT_UNIT_S, snapshot->unix_time_s);
+  pt_json_put_number (head, "monitor_cpu_pct", PT_UNIT_PERCENT, snapshot->monitor_cpu_pct);
+  dump (g_string_append_c (out, '{'), head, JSON_EMBED);
+  append_rows (out, &pt_process_schema, snapshot->processes, previous);
+  append_threads (self, snapshot->threads);
+  append_rows (out, &pt_block_schema, snapshot->blocks, previous);
+  append_rows (out, &pt_link_schema, snapshot->links, previous);
+  append_rows (out, &pt_finding_schema, snapshot->findings, previous);
+  append_rows (out, &pt_event_schema, snapshot->events, previous);
+  append_rows (out, &pt_device_schema, snapshot->devices, previous);
+  self->previous = pt_snapshot_ref (snapshot);
+  return g_string_append (out, "}\n");
+}
+
+void
+pt_json_encoder_clear (PtJsonEncoder *self)
+{
+  g_clear_pointer (&self->previous, pt_snapshot_unref);
+  g_clear_pointer (&self->thread_spans, g_array_unref);
+  if (self->line)
+    g_string_free (g_steal_pointer (&self->line), TRUE);
+  if (self->previous_line)
+    g_string_free (g_steal_pointer (&self->previous_line), TRUE);
+}
+
+void
+pt_json_append (GString *out, const PtSnapshot *snapshot)
+{
+  PtJsonEncoder encoder = { 0 };
+
+  g_string_append (out, pt_json_encode (&encoder, snapshot)->str);
+  pt_json_encoder_clear (&encoder);
 }

@@ -6,19 +6,16 @@
 typedef struct {
   PtWriter writer;
   int fd;
-  GString *line;
-  PtSnapshot *previous;
+  PtJsonEncoder encoder;
 } JsonWriter;
 
 static gboolean
 write_line (PtWriter *writer, const PtSnapshot *snapshot, GError **error)
 {
   JsonWriter *self = (JsonWriter *) writer;
+  const GString *line = pt_json_encode (&self->encoder, snapshot);
 
-  pt_json_append (g_string_truncate (self->line, 0), snapshot, self->previous);
-  g_clear_pointer (&self->previous, pt_snapshot_unref);
-  self->previous = pt_snapshot_ref (snapshot);
-  return pt_output_write (self->fd, self->line->str, self->line->len, "the output", error);
+  return pt_output_write (self->fd, line->str, line->len, "the output", error);
 }
 
 static gboolean
@@ -26,8 +23,7 @@ close_writer (PtWriter *writer, GError **error)
 {
   JsonWriter *self = (JsonWriter *) writer;
 
-  g_clear_pointer (&self->previous, pt_snapshot_unref);
-  g_string_free (self->line, TRUE);
+  pt_json_encoder_clear (&self->encoder);
   g_free (self);
   return TRUE;
 }
@@ -37,6 +33,6 @@ pt_json_writer_new (int fd)
 {
   JsonWriter *self = g_new (JsonWriter, 1);
 
-  *self = (JsonWriter){ { write_line, close_writer }, fd, g_string_new (NULL), NULL };
+  *self = (JsonWriter){ { write_line, close_writer }, fd, { 0 } };
   return &self->writer;
 }

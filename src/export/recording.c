@@ -16,7 +16,7 @@
 #define MEMBER_S 60
 #define MEMBER_BYTES (8 << 20)
 
-#define LEVEL 7
+#define LEVEL 8
 #define SYNC_EVERY_US (G_USEC_PER_SEC * 9 / 10)
 
 typedef struct {
@@ -24,10 +24,9 @@ typedef struct {
   char *name;
   int fd;
   gboolean failed; /* the file ends in the middle of something, so nothing may follow */
-  GString *line;
   GString *packed; /* not yet written */
 
-  PtSnapshot *previous; /* NULL when no member is open */
+  PtJsonEncoder encoder; /* it has a previous snapshot while a member is open */
   z_stream stream;
   double member_start_s;
   guint32 crc;
@@ -83,7 +82,7 @@ close_member (Recording *self)
 
   pack (self, NULL, 0, Z_FINISH);
   g_string_append_len (self->packed, (const char *) trailer, sizeof trailer);
-  g_clear_pointer (&self->previous, pt_snapshot_unref);
+  pt_json_encoder_clear (&self->encoder);
 }
 
 static gboolean
@@ -113,16 +112,16 @@ record (PtWriter *writer, const PtSnapshot *snapshot, GError **error)
                  self->name);
     return FALSE;
   }
-  if (self->previous && (snapshot->time_s - self->member_start_s >= MEMBER_S ||
-                         self->stream.total_in >= MEMBER_BYTES))
+  if (self->encoder.previous && (snapshot->time_s - self->member_start_s >= MEMBER_S ||
+                                 self->stream.total_in >= MEMBER_BYTES))
     close_member (self);
-  if (!self->previous)
+  if (!self->encoder.previous)
     open_member (self, snapshot->time_s);
-  pt_json_append (g_string_truncate (self->line, 0), snapshot, self->previous);
-  g_clear_pointer (&self->previous, pt_snapshot_unref);
-  self->previous = pt_snapshot_ref (snapshot);
-  self->crc = crc32 (self->crc, (const guchar *) self->line->str, (uInt) self->line->len);
-  pack (self, self->line->str, self->line->len, Z_SYNC_FLUSH);
+
+  const GString *line = pt_json_encode (&self->encoder, snapshot);
+
+  self->crc = crc32 (self->crc, (const guchar *) line->str, (uInt) line->len);
+  pack (self, line->str, line->len, Z_SYNC_FLUSH);
   if (!flush (self, error))
     return FALSE;
 
@@ -144,7 +143,7 @@ close_recording (PtWriter *writer, GError **error)
   g_thread_pool_free (self->syncer, TRUE, TRUE);
   if (!self->failed) {
     /* Even a recording of nothing is a valid gzip file. */
-    if (!self->previous)
+    if (!self->encoder.previous)
       open_member (self, 0);
     close_member (self);
     ok = flush (self, error);
@@ -154,8 +153,7 @@ close_recording (PtWriter *writer, GError **error)
   if (close (self->fd) != 0 && ok && !self->failed)
     ok = pt_output_fail (self->name, error);
   deflateEnd (&self->stream);
-  g_clear_pointer (&self->previous, pt_snapshot_unref);
-  g_string_free (self->line, TRUE);
+  pt_json_encoder_clear (&self->encoder);
   g_string_free (self->packed, TRUE);
   g_free (self->name);
   g_free (self);
@@ -194,10 +192,9 @@ pt_recording_writer_new (const char *path, gboolean force, GError **error)
   self->writer = (PtWriter){ record, close_recording };
   self->name = g_steal_pointer (&name);
   self->fd = fd;
-  self->line = g_string_new (NULL);
   self->packed = g_string_new (NULL);
   self->syncer = g_thread_pool_new (sync_file, NULL, 1, FALSE, NULL);
-  if (deflateInit2 (&self->stream, LEVEL, Z_DEFLATED, -MAX_WBITS, 8, Z_DEFAULT_STRATEGY) != Z_OK)
+  if (deflateInit2 (&self->stream, LEVEL, Z_DEFLATED, -MAX_WBITS, 8, Z_FILTERED) != Z_OK)
     g_error ("zlib is out of memory");
   return &self->writer;
 }

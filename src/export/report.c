@@ -170,10 +170,11 @@ print_costs (const Costs *costs, GString *out)
   print_table (table, out);
 }
 
-/* A row for each block that knows any of the metrics, and a column for each that any block knows.
- */
+/* A row for each block with these @roles that knows any of the metrics, and a column for each that
+ * any block knows. */
 static void
-print_metrics (const Costs *costs, const PtBlockMetric *metrics, guint n_metrics, GString *out)
+print_metrics (const Costs *costs, guint roles, const PtBlockMetric *metrics, guint n_metrics,
+               GString *out)
 {
   g_autoptr (PtTable) table = pt_table_new ();
   g_autoptr (GPtrArray) rows = g_ptr_array_new ();
@@ -183,7 +184,7 @@ print_metrics (const Costs *costs, const PtBlockMetric *metrics, guint n_metrics
     PtBlock *block = costs->blocks->pdata[i];
     PtMetricSet known = 0;
 
-    for (guint m = 0; m < n_metrics && !(block->roles & PT_ROLE_BIN); m++)
+    for (guint m = 0; m < n_metrics && (block->roles & (PT_ROLE_BIN | roles)) == roles; m++)
       known |= pt_known (block->v[metrics[m]]) ? PT_METRIC_BIT (m) : 0;
     if (known)
       g_ptr_array_add (rows, block);
@@ -282,8 +283,8 @@ pt_report_append_text (GString *out, const PtSnapshot *whole, const GRegex *filt
     if (costs->process)
       print_process (costs->process, out);
     print_costs (costs, out);
-    print_metrics (costs, waits, G_N_ELEMENTS (waits), out);
-    print_metrics (costs, ends, G_N_ELEMENTS (ends), out);
+    print_metrics (costs, 0, waits, G_N_ELEMENTS (waits), out);
+    print_metrics (costs, PT_ROLE_SINK, ends, G_N_ELEMENTS (ends), out);
     if (costs->process)
       print_threads (whole, costs->process->pid, filter, out);
   }

@@ -18,7 +18,7 @@ from harness import BUILT, PIPETOP, report, snapshots
 RECORD_S = 120
 MEMBER_MARK = b"\x1f\x8b\x08\x04\0\0\0\0\0\x03\x0c\0PT\x08\0"
 THIRTY_ELEMENTS = """
-    videotestsrc is-live=true pattern=ball ! video/x-raw,width=320,height=240,framerate=30/1
+    videotestsrc is-live=true pattern=ball ! video/x-raw,format=I420,framerate=30/1
       ! videoconvert ! tee name=v
     v. ! queue ! videoscale ! video/x-raw,width=160,height=120 ! jpegenc ! rtpjpegpay
       ! rtpjpegdepay ! jpegdec ! fakesink sync=true

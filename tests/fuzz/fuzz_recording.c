@@ -30,7 +30,7 @@ read_all (PtReader *reader)
   g_autoptr (PtComparison) comparison = pt_compare (summary, summary, NULL);
 
   g_assert_cmpuint (comparison->changes->len, ==, 0);
-  pt_json_append (out, whole, NULL);
+  pt_json_append (out, whole);
   pt_report_append_text (out, whole, NULL);
   pt_report_append_csv (out, whole, NULL);
   g_assert_true (g_utf8_validate (out->str, (gssize) out->len, NULL));

@@ -219,7 +219,7 @@ pt_whole_json (const PtSnapshot *snapshot)
 {
   GString *line = g_string_new (NULL);
 
-  pt_json_append (line, snapshot, NULL);
+  pt_json_append (line, snapshot);
   return g_string_free (line, FALSE);
 }
 

@@ -61,7 +61,7 @@ test_rounding_is_small_and_final (void **state)
     assert_true (pt_json_round (unit, rounded) == rounded);
     assert_true (pt_json_round (unit, -value) == -rounded);
     assert_between (fabs (rounded - value), 0,
-                    MAX (value * 0.0051, unit == PT_UNIT_MS ? 0.001 : 0.5));
+                    MAX (value * 0.0051, unit == PT_UNIT_MS ? 0.00051 : 0.5));
   }
 }
 
@@ -118,14 +118,45 @@ static void
 test_caps_and_properties_only_when_changed (void **state)
 {
   g_autoptr (GPtrArray) run = pt_random_run (3, 1, 1, 8);
-  g_autoptr (GString) line = g_string_new (NULL);
-  g_autofree char *whole = pt_whole_json (run->pdata[0]);
+  PtJsonEncoder encoder = { 0 };
+  const char *whole = pt_json_encode (&encoder, run->pdata[0])->str;
 
   assert_contains (whole, "\"caps\":\"video/x-raw\"");
   assert_contains (whole, "\"properties\":{\"bitrate\":\"2048\"}");
-  pt_json_append (line, run->pdata[0], run->pdata[0]);
+
+  const GString *line = pt_json_encode (&encoder, run->pdata[0]);
+
   assert_null (strstr (line->str, "\"caps\""));
   assert_null (strstr (line->str, "\"properties\""));
+  pt_json_encoder_clear (&encoder);
+}
+
+static void
+test_a_thread_row_is_repeated_only_if_nothing_changed (void **state)
+{
+  g_autoptr (GRand) rand = g_rand_new_with_seed (9);
+  PtJsonEncoder encoder = { 0 };
+
+  for (guint round = 0; round < 500; round++) {
+    g_autoptr (PtSnapshot) snapshot = pt_snapshot_new ();
+
+    for (int tid = g_rand_int_range (rand, 1, 3); tid < 6 + (int) round % 3; tid++) {
+      int change = g_rand_int_range (rand, 0, 30);
+      PtThread *thread =
+          pt_snapshot_add_thread (snapshot, 1 + (change == 0), tid, change == 1 ? "renamed" : "t");
+
+      thread->role = change == 2;
+      thread->block = change == 3;
+      thread->inside = change == 4;
+      for (int m = 0; m < PT_N_THREAD_METRICS; m++)
+        thread->v[m] = change == 5 + m ? PT_UNKNOWN : change == 10 + m;
+    }
+
+    g_autofree char *whole = pt_whole_json (snapshot);
+
+    assert_string_equal (pt_json_encode (&encoder, snapshot)->str, whole);
+  }
+  pt_json_encoder_clear (&encoder);
 }
 
 static void
@@ -230,6 +261,7 @@ main (void)
     cmocka_unit_test (test_rounding_is_small_and_final),
     cmocka_unit_test (test_every_field_comes_back),
     cmocka_unit_test (test_caps_and_properties_only_when_changed),
+    cmocka_unit_test (test_a_thread_row_is_repeated_only_if_nothing_changed),
     cmocka_unit_test (test_untidy_lines_read_the_same),
     cmocka_unit_test (test_later_additions_are_ignored),
     cmocka_unit_test (test_refusals_name_the_cause),
