@@ -72,12 +72,14 @@ await_search (int pid, GError **error)
   gint64 started_us = g_get_monotonic_time (), waited_us = 0;
   PtGuest guest;
 
-  do {
-    g_usleep (MIN (1000 + waited_us / 8, 50000));
-    if (!pt_host_find_guest (pid, &guest, error))
+  if (!pt_host_find_guest (pid, &guest, error))
+    return FALSE;
+  while (guest.state == PT_ATTACH_SEARCHING && waited_us < SEARCH_S * G_USEC_PER_SEC) {
+    g_usleep (MIN (1000 + waited_us / 16, 50000));
+    if (!pt_host_update_guest (pid, &guest, error))
       return FALSE;
     waited_us = g_get_monotonic_time () - started_us;
-  } while (guest.state == PT_ATTACH_SEARCHING && waited_us < SEARCH_S * G_USEC_PER_SEC);
+  }
 
   switch (guest.state) {
   case PT_ATTACH_DONE:
@@ -110,14 +112,13 @@ attach (int pid, const char *library, GError **error)
 {
   int feed = pt_memfd_open (pid, PT_FEED_NAME, O_RDONLY);
   PtHost host;
-  PtGuest guest;
 
   if (feed >= 0) {
     close (feed);
     return TRUE;
   }
-  return pt_host_examine (&host, pid, error) && pt_host_find_guest (pid, &guest, error) &&
-         load_in_child (&host, library, error) && await_search (pid, error);
+  return pt_host_examine (&host, pid, error) && load_in_child (&host, library, error) &&
+         await_search (pid, error);
 }
 
 gboolean

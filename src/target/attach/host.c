@@ -66,19 +66,26 @@ pt_host_explain (int pid, int cause, GError **error)
                          g_strerror (cause));
 }
 
+gboolean
+pt_host_check_untraced (int pid, int tid, GError **error)
+{
+  int debugger = (int) pt_proc_status_number (pid, tid, "TracerPid");
+
+  return debugger <= 0 ||
+         pt_host_refuse (error, "it is already traced by process %d; detach that debugger first",
+                         debugger);
+}
+
+/* Each thread has filters of its own, and the tracer runs on any that streams. */
 static gboolean
-check_threads (int pid, GError **error)
+check_unconfined (int pid, GError **error)
 {
   g_autofree char *path = g_strdup_printf ("/proc/%d/task", pid);
   g_autoptr (GDir) threads = g_dir_open (path, 0, NULL);
 
   for (const char *name; threads && (name = g_dir_read_name (threads));) {
     int tid = (int) g_ascii_strtoll (name, NULL, 10);
-    gint64 debugger = pt_proc_status_number (pid, tid, "TracerPid");
 
-    if (debugger > 0)
-      return pt_host_refuse (
-          error, "it is already traced by process %d; detach that debugger first", (int) debugger);
     if (pt_proc_status_number (pid, tid, "Seccomp") > 0)
       return pt_host_refuse (
           error, "it is confined by seccomp, which could kill it for loading the tracer; %s",
@@ -223,7 +230,7 @@ pt_host_examine (PtHost *host, int pid, GError **error)
   if (!find_library (maps, "libgstreamer-1.0.so"))
     return pt_host_refuse (error, "it has not loaded GStreamer; leave out --attach to see its "
                                   "threads, or choose another process");
-  if (!check_threads (pid, error))
+  if (!pt_host_check_untraced (pid, pid, error) || !check_unconfined (pid, error))
     return FALSE;
   if (pt_proc_stat (pid, &stat) && stat.state == 'T')
     return pt_host_refuse (error, "it is stopped; continue it with `kill -CONT %d`", pid);
@@ -234,7 +241,6 @@ gboolean
 pt_host_find_guest (int pid, PtGuest *guest, GError **error)
 {
   g_autoptr (PtMaps) maps = read_maps (pid, error);
-  PtAttachStatus status = { 0 };
 
   *guest = (PtGuest){ 0 };
   if (!maps)
@@ -247,8 +253,17 @@ pt_host_find_guest (int pid, PtGuest *guest, GError **error)
   if (!library)
     return TRUE;
   guest->entry = symbol_of (pid, library, PT_ATTACH_ENTRY);
-  if (!pt_remote_read (pid, symbol_of (pid, library, PT_ATTACH_STATUS), &status, sizeof status) &&
-      errno != EFAULT)
+  guest->status = symbol_of (pid, library, PT_ATTACH_STATUS);
+  return pt_host_update_guest (pid, guest, error);
+}
+
+gboolean
+pt_host_update_guest (int pid, PtGuest *guest, GError **error)
+{
+  PtAttachStatus status = { 0 };
+
+  if (!pt_remote_read (pid, guest->status, &status, sizeof status) &&
+      (guest->status || errno != EFAULT))
     return pt_host_explain (pid, errno, error);
   if (!guest->entry || strncmp (status.version, PT_VERSION, sizeof status.version) != 0)
     return pt_host_refuse (error, "it holds the tracer of another version of pipetop; use that "

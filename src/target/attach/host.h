@@ -21,14 +21,21 @@ typedef struct {
 /* The tracer library in it. */
 typedef struct {
   gulong entry;
+  gulong status;
   PtAttachState state; /* PT_ATTACH_LOADING too if there is none */
 } PtGuest;
 
 /* Errors here are the part of a message after "Cannot attach to PID: ". */
 gboolean pt_host_examine (PtHost *host, int pid, GError **error);
 
+/* Fails if a debugger has that thread. */
+gboolean pt_host_check_untraced (int pid, int tid, GError **error);
+
 /* Fails if the process has ended or holds a tracer of another version. */
 gboolean pt_host_find_guest (int pid, PtGuest *guest, GError **error);
+
+/* Reads its state again. Fails likewise. */
+gboolean pt_host_update_guest (int pid, PtGuest *guest, GError **error);
 
 /* Says why ptrace or a read of its memory failed with errno @cause. Returns FALSE. */
 gboolean pt_host_explain (int pid, int cause, GError **error);

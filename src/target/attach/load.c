@@ -9,6 +9,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <sched.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -139,13 +140,10 @@ explain_failure (Load *load, GError **error)
 }
 
 static Outcome
-load_and_start (Load *load, GError **error)
+load_and_start (Load *load, PtGuest guest, GError **error)
 {
   int pid = load->host->pid;
-  PtGuest guest;
 
-  if (!pt_host_find_guest (pid, &guest, error))
-    return FAILED;
   if (!guest.entry && sees_as (pid, load->library, load->library)) {
     if (!call_dlopen (load, load->library))
       return LOST;
@@ -168,13 +166,26 @@ load_and_start (Load *load, GError **error)
   return pt_borrow_call (load->borrow, guest.entry, 0, 0, 0) ? DONE : LOST;
 }
 
+/* Where that is allowed, other work does not get between us and a thread that we hold. */
+static void
+set_urgent (gboolean urgent)
+{
+  sched_setscheduler (0, urgent ? SCHED_FIFO : SCHED_OTHER, &(struct sched_param){ urgent });
+}
+
 static Outcome
 attempt (Load *load, PtParkedSearch *search, GError **error)
 {
   PtParked parked;
+  PtGuest guest;
 
+  if (!pt_host_find_guest (search->pid, &guest, error))
+    return FAILED;
   if (!pt_parked_find (search, &parked))
     return LOST;
+  if (!pt_host_check_untraced (search->pid, parked.tid, error))
+    return FAILED;
+  set_urgent (TRUE);
 
   g_autoptr (PtBorrow) borrow = pt_borrow_new (search->pid, &parked, load->host->sigreturn);
 
@@ -185,7 +196,7 @@ attempt (Load *load, PtParkedSearch *search, GError **error)
     return FAILED;
   }
   load->borrow = borrow;
-  return load_and_start (load, error);
+  return load_and_start (load, guest, error);
 }
 
 gboolean
@@ -204,6 +215,7 @@ pt_load (const PtHost *host, const char *library, GError **error)
   do {
     Outcome outcome = attempt (&load, &search, error);
 
+    set_urgent (FALSE);
     if (outcome != LOST)
       return outcome == DONE;
     g_usleep (RETRY_US);

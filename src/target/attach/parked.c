@@ -15,6 +15,8 @@
 #define LONG_LOCK_WAIT_US 300000
 /* For the saved state and for dlopen(). */
 #define STACK_ROOM 65536
+/* How far to look for a better thread than the main one. */
+#define EARLY_THREADS 32
 
 static PtWait
 classify_futex (const gulong arguments[6])
@@ -171,7 +173,12 @@ pt_parked_find (PtParkedSearch *search, PtParked *parked)
 
   if (!threads || !maps)
     return FALSE;
-  for (const char *name; best != RANK_HELPER && (name = g_dir_read_name (threads));) {
+  for (int seen = 0; best > (seen < EARLY_THREADS ? RANK_HELPER : RANK_MAIN); seen++) {
+    const char *name = g_dir_read_name (threads);
+
+    if (!name)
+      break;
+
     int tid = (int) g_ascii_strtoll (name, NULL, 10);
     PtParked candidate;
 

@@ -83,6 +83,16 @@ descriptor_of (int tid)
   return head;
 }
 
+static GArray *
+clear_range (GArray *words, guintptr start, gsize size)
+{
+  for (guint i = 0; i < words->len; i++) {
+    if (g_array_index (words, guintptr, i) - start < size)
+      g_array_index (words, guintptr, i) = 0;
+  }
+  return words;
+}
+
 GArray *
 pt_memory_copy_stack (int tid, gsize size)
 {
@@ -97,7 +107,7 @@ pt_memory_copy_stack (int tid, gsize size)
     size -= size % sizeof (guintptr);
     g_array_set_size (words, size / sizeof (guintptr));
     if (pt_memory_read (top - size, words->data, size))
-      return words;
+      return clear_range (words, top - size, size);
   }
   return g_array_set_size (words, 0);
 }

@@ -22,5 +22,5 @@ int pt_memory_find_range (GArray *ranges, guintptr address);
 GArray *pt_memory_list_threads (void);
 
 /* A copy of the outermost @size bytes or so of a thread's stack, as guintptr by rising address.
- * Empty if the stack cannot be found. */
+ * Empty if the stack cannot be found. Pointers into that same stack are set to 0. */
 GArray *pt_memory_copy_stack (int tid, gsize size);
