@@ -40,7 +40,9 @@ layout ()
   MEMBER (block, d_unique_id);
   MEMBER (block, d_symbol_name);
   MEMBER (block, d_symbol_alias);
-  MEMBER (block, msg_queue);
+  // The last six words of the map are as in any other; its comparator may be longer than one.
+  VALUE ("block.msg_queue",
+         offsetof (gr::block, msg_queue) + sizeof (gr::block::msg_queue) - 6 * sizeof (void *));
   MEMBER (block, d_message_subscribers);
   MEMBER (block, d_detail);
   MEMBER (block_detail, thread);

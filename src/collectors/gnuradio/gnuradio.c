@@ -56,10 +56,20 @@ open_process (Collector *self)
     pt_gr_tracker_update (self->tracker, scan, NULL);
 }
 
-/* Only a layout that is right leads from the registry to a thread of the right name, and from a
- * block through its input back to that buffer's writer. */
+/* A circular buffer is mapped twice, and so is made of whole pages. */
 static gboolean
-proves_layout (const GPtrArray *tracks)
+is_circular (const PtGrPort *port)
+{
+  guint64 n_bytes = (port->capacity + (guint64) 1) * port->item_size;
+
+  return port->capacity && n_bytes % 4096 == 0 && n_bytes <= G_MAXUINT32;
+}
+
+/* Only a layout that is right leads from the registry to a thread of the right name, and from a
+ * block through its input back to that buffer's writer. A flowgraph that has stopped has no threads
+ * to lead to, so it is taken on its buffers alone while no thread is named like a block. */
+static gboolean
+layout_fits (Collector *self, const GPtrArray *tracks, const PtSnapshot *snapshot)
 {
   gboolean has_thread = FALSE, has_ports = FALSE, has_link = FALSE;
 
@@ -68,9 +78,10 @@ proves_layout (const GPtrArray *tracks)
 
     has_thread |= track->thread != NULL;
     has_ports |= track->block->n_inputs > 0;
-    has_link |= track->block->n_inputs > 0 && track->block->inputs[0].from;
+    has_link |= track->block->n_inputs > 0 && is_circular (&track->block->inputs[0].port);
   }
-  return has_thread && (has_link || !has_ports);
+  self->layout_proved |= has_thread && (has_link || !has_ports);
+  return self->layout_proved || (has_link && !pt_gr_threads_name_a_block (snapshot, self->pid));
 }
 
 static PtBlock *
@@ -85,7 +96,7 @@ copy_block (PtSnapshot *snapshot, const PtBlock *block)
   return copy;
 }
 
-/* A process's memory ends with it, so its last figures are those of the interval before. */
+/* For a registry that was caught changing, or a process that has just ended. */
 static void
 repeat_last_rows (const Collector *self, PtSnapshot *snapshot)
 {
@@ -157,10 +168,9 @@ add_rows (Collector *self, PtSnapshot *snapshot, gboolean *traced)
 
   self->n_failed_scans = scan ? 0 : self->n_failed_scans + 1;
   if (scan) {
-    const GPtrArray *tracks = pt_gr_tracker_update (self->tracker, scan, snapshot->threads);
+    const GPtrArray *tracks = pt_gr_tracker_update (self->tracker, scan, snapshot);
 
-    self->layout_proved |= proves_layout (tracks);
-    if (self->layout_proved) {
+    if (layout_fits (self, tracks, snapshot)) {
       guint start = snapshot->blocks->len;
 
       pt_gr_rows_add (snapshot, self->pid, scan, tracks);

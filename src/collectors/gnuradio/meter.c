@@ -83,6 +83,12 @@ void
 pt_gr_meter_skip (PtGrMeter *meter)
 {
   meter->n_samples = 0;
+  pt_gr_meter_wait (meter);
+}
+
+void
+pt_gr_meter_wait (PtGrMeter *meter)
+{
   meter->moved = 0;
   meter->per_s = PT_UNKNOWN;
   meter->estimated = FALSE;

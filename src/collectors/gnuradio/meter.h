@@ -29,6 +29,8 @@ void pt_gr_meter_advance (PtGrMeter *meter, double time_s, guint64 count, guint 
 void pt_gr_meter_restart (PtGrMeter *meter, double time_s, guint64 count, double age_s);
 /* The counter may have been reset. The rate is unknown, and the next interval starts here. */
 void pt_gr_meter_rebase (PtGrMeter *meter, double time_s, guint64 count);
+/* Too little time has passed for a rate; the next interval includes this one. */
+void pt_gr_meter_wait (PtGrMeter *meter);
 /* The counter could not be read. */
 void pt_gr_meter_skip (PtGrMeter *meter);
 

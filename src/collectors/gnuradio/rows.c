@@ -171,8 +171,10 @@ add_block (PtSnapshot *snapshot, int pid, PtGrTrack *track)
   if (track->id == PT_NO_BLOCK)
     track->id = pt_block_id_new ();
 
-  PtBlock *row = pt_snapshot_add_block (
-      snapshot, pid, track->id, *block->alias ? block->alias : block->symbol_name, block->type);
+  /* Some types are spelled as C++ templates: "fir_filter_blk<IN_T,OUT_T,TAP_T>". */
+  g_autofree char *type = g_strndup (block->type, strcspn (block->type, "<"));
+  PtBlock *row = pt_snapshot_add_block (snapshot, pid, track->id,
+                                        *block->alias ? block->alias : block->symbol_name, type);
 
   row->roles = roles_of (block);
   if (track->thread)

@@ -62,6 +62,28 @@ pt_gr_threads_mark_runtime (PtSnapshot *snapshot, int pid)
   }
 }
 
+/* A block's thread has a number at the end of its name, unless that was cut off. */
+static gboolean
+is_named_like_a_block (const PtThread *thread)
+{
+  gsize length = strlen (thread->name);
+
+  return length >= NAME_LENGTH || (length > 1 && g_ascii_isdigit (thread->name[length - 1]));
+}
+
+gboolean
+pt_gr_threads_name_a_block (const PtSnapshot *snapshot, int pid)
+{
+  const PtProcess *process = pt_snapshot_find_process (snapshot, pid);
+
+  PT_EACH (PtThread, thread, snapshot->threads) {
+    if (thread->pid == pid && is_named_like_a_block (thread) &&
+        !is_runtime (thread, process ? process->name : NULL))
+      return TRUE;
+  }
+  return FALSE;
+}
+
 static void
 add_to (double *sum, double value)
 {
@@ -146,17 +168,17 @@ pt_gr_named_blocks_add (PtGrNamedBlocks *named, PtSnapshot *snapshot)
 
   named->ids = g_hash_table_new (NULL, NULL);
   PT_EACH (PtThread, thread, snapshot->threads) {
-    if (thread->pid != named->pid || thread->role != PT_THREAD_OTHER)
+    if (thread->pid != named->pid || thread->role != PT_THREAD_OTHER ||
+        !is_named_like_a_block (thread))
       continue;
 
-    gsize length = strlen (thread->name), type_length = length;
+    gsize type_length = strlen (thread->name);
 
     while (type_length > 1 && g_ascii_isdigit (thread->name[type_length - 1]))
       type_length--;
-    if (type_length == length && length < NAME_LENGTH)
-      continue;
 
-    g_autofree char *type = g_strndup (thread->name, type_length);
+    g_autofree char *type =
+        g_strndup (thread->name, MIN (type_length, strcspn (thread->name, "<")));
     gpointer serial = GUINT_TO_POINTER (thread->serial);
     PtBlockId id = GPOINTER_TO_UINT (g_hash_table_lookup (earlier, serial));
 

@@ -10,6 +10,7 @@
 
 struct PtGrTracker {
   int pid;
+  double counted_s;   /* when the meters last took a sample */
   GHashTable *by_id;  /* GNU Radio's unique id to PtGrTrack */
   GPtrArray *current; /* the tracks of the last scan */
 };
@@ -206,15 +207,28 @@ port_of (const PtGrBlock *block, guint meter)
                                  : &block->outputs[meter - block->n_inputs];
 }
 
-/* Every start and every unlock() resets the counters and makes new threads. */
+/* Whether its counters began at 0 since they were last read, or at first since the watch began.
+ * Every start and every unlock() resets the counters and makes new threads. */
+static gboolean
+has_restarted (PtGrTrack *track, double time_s, double watched_s, double *age_s)
+{
+  gboolean is_new = track->block->tid != track->counted_tid;
+
+  if (!track->thread || !(is_new || track->from_baseline))
+    return FALSE;
+  track->from_baseline = FALSE;
+  *age_s = thread_age_s (track->thread, time_s);
+  return is_new || *age_s < watched_s;
+}
+
 static void
-update_meters (PtGrTrack *track, double time_s)
+update_meters (PtGrTrack *track, double time_s, double watched_s, gboolean too_soon)
 {
   const PtGrBlock *block = track->block;
-  gboolean restarted = track->thread && block->tid != track->counted_tid;
+  double age_s = PT_UNKNOWN;
+  gboolean restarted = has_restarted (track, time_s, watched_s, &age_s);
   gboolean ran_on = block->tid && block->tid == track->tid;
   gboolean finished = block->done && !track->thread && track->tid == track->counted_tid;
-  double age_s = restarted ? thread_age_s (track->thread, time_s) : PT_UNKNOWN;
   gboolean silent = track->n_meters > 0;
 
   for (guint i = 0; i < track->n_meters; i++) {
@@ -225,6 +239,8 @@ update_meters (PtGrTrack *track, double time_s)
       pt_gr_meter_skip (meter);
     else if (restarted)
       pt_gr_meter_restart (meter, time_s, port->count, age_s);
+    else if (ran_on && too_soon)
+      pt_gr_meter_wait (meter);
     else if (ran_on || finished || pt_gr_meter_stands_at (meter, port->count))
       pt_gr_meter_advance (meter, time_s, port->count, port->capacity);
     else
@@ -244,6 +260,7 @@ static void
 take_baseline (PtGrTrack *track, double time_s)
 {
   track->tid = track->counted_tid = track->block->tid;
+  track->from_baseline = TRUE;
   for (guint i = 0; i < track->n_meters; i++) {
     if (port_of (track->block, i)->capacity)
       pt_gr_meter_rebase (&track->inputs[i], time_s, port_of (track->block, i)->count);
@@ -251,28 +268,34 @@ take_baseline (PtGrTrack *track, double time_s)
 }
 
 const GPtrArray *
-pt_gr_tracker_update (PtGrTracker *tracker, const PtGrScan *scan, GArray *threads)
+pt_gr_tracker_update (PtGrTracker *tracker, const PtGrScan *scan, const PtSnapshot *snapshot)
 {
   const double time_s = scan->time_s;
+  /* A screen's first frame has no interval, and a collector may be made late in one. */
+  gboolean too_soon = snapshot && (snapshot->interval_s <= 0 ||
+                                   time_s - tracker->counted_s < snapshot->interval_s / 4);
+
+  if (!too_soon)
+    tracker->counted_s = time_s;
 
   g_hash_table_foreach_remove (tracker->by_id, age_track, NULL);
   g_ptr_array_set_size (tracker->current, 0);
   PT_EACH (PtGrBlock, block, scan->blocks)
     g_ptr_array_add (tracker->current, find_track (tracker, block, time_s));
-  if (threads)
-    match_threads (tracker, scan, threads);
+  if (snapshot)
+    match_threads (tracker, scan, snapshot->threads);
 
   for (guint i = 0; i < tracker->current->len; i++) {
     PtGrTrack *track = tracker->current->pdata[i];
 
-    if (!threads) {
+    if (!snapshot) {
       take_baseline (track, time_s);
       continue;
     }
 
     gboolean belongs = track->thread || is_wired (track);
 
-    update_meters (track, time_s);
+    update_meters (track, time_s, snapshot->time_s, too_soon);
     track->shown = belongs || track->belonged;
     track->belonged = belongs;
   }

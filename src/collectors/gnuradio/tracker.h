@@ -30,7 +30,8 @@ typedef struct {
   guint32 serial;  /* of the last thread that was proved to be its own */
   double moved_s;
   guint n_scans_unseen;
-  gboolean belonged; /* to a flowgraph; a row outlasts that by one scan */
+  gboolean belonged;      /* to a flowgraph; a row outlasts that by one scan */
+  gboolean from_baseline; /* and it has not been seen with a thread since */
   gboolean has_link;
   gboolean has_sure_neighbour;
 } PtGrTrack;
@@ -40,9 +41,10 @@ typedef struct PtGrTracker PtGrTracker;
 PtGrTracker *pt_gr_tracker_new (int pid);
 void pt_gr_tracker_free (PtGrTracker *tracker);
 
-/* @threads are a snapshot's, or NULL to take only
+/* @snapshot has the process's threads, or is NULL to take only
  * a baseline. Returns a PtGrTrack for each block of the scan, in its order, until the next call. */
-const GPtrArray *pt_gr_tracker_update (PtGrTracker *tracker, const PtGrScan *scan, GArray *threads);
+const GPtrArray *pt_gr_tracker_update (PtGrTracker *tracker, const PtGrScan *scan,
+                                       const PtSnapshot *snapshot);
 
 /* The track of a block of @scan, from what pt_gr_tracker_update() returned. */
 static inline PtGrTrack *
