@@ -1,0 +1,232 @@
+#include "collectors/log/log.h"
+
+#include "collectors/log/intervals.h"
+#include "collectors/replay/lines.h"
+#include "model/error.h"
+#include "model/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* A followed log that has not grown for this long, and an interval, shows what it has. */
+#define QUIET_S 2
+
+typedef struct {
+  PtReader reader;
+  char *name;
+  int fd;
+  gboolean is_file;
+  gboolean follow;
+  double interval_s;
+  PtLines *lines;
+  goffset offset; /* after the last whole line */
+  gboolean is_utf16;
+  gboolean mentions_tracers; /* it has lines of the category, if none to read yet */
+  PtLogIntervals *intervals;
+
+  GString *scratch;
+  PtLogRecord record;
+  gboolean has_record; /* that is still to be taken */
+  PtSnapshot *sought;
+  double delivered_s;
+} Log;
+
+static PtReadStatus
+fail (const Log *self, GError **error)
+{
+  g_prefix_error (error, "Cannot read %s: ", self->name);
+  return PT_READ_ERROR;
+}
+
+static PtReadStatus
+refuse_contents (const Log *self, GError **error)
+{
+  g_set_error_literal (
+      error, PT_ERROR, PT_ERROR_FAILED,
+      self->is_utf16 ? "it is UTF-16; convert it with iconv -f utf-16 -t utf-8"
+      : self->mentions_tracers
+          ? "it has no records of the tracers that pipetop reads; set GST_DEBUG=GST_TRACER:7 and "
+            "GST_TRACERS='stats;latency;rusage', or GstShark's"
+          : "it has no tracer lines; make it with GST_DEBUG=GST_TRACER:7 "
+            "GST_TRACERS='stats;latency;rusage' GST_DEBUG_FILE=FILE COMMAND");
+  return fail (self, error);
+}
+
+static void
+look_at_other_line (Log *self, const PtLine *line)
+{
+  if (pt_log_intervals_have_begun (self->intervals))
+    return;
+  self->mentions_tracers |= memmem (line->text, line->length, "GST_TRACER", 10) != NULL;
+  self->is_utf16 |= memmem (line->text, line->length, "T\0R\0A\0C\0E\0R", 11) != NULL;
+}
+
+static void
+go_to (Log *self, goffset offset)
+{
+  self->offset = offset;
+  pt_lines_restart (self->lines, offset);
+}
+
+/* PT_READ_SNAPSHOT stands for a record. */
+static PtReadStatus
+read_record (Log *self, GError **error)
+{
+  while (!self->has_record) {
+    PtDamage damage = PT_DAMAGE_NONE;
+    PtLine line;
+    PtReadStatus status = pt_lines_next (self->lines, &line, &damage, error);
+
+    if (status != PT_READ_SNAPSHOT)
+      return status;
+    /* Its writer is in the middle of it. */
+    if (!line.ended && self->follow && self->is_file && !pt_lines_are_compressed (self->lines))
+      return PT_READ_END;
+    self->offset += (goffset) line.length + 1;
+    self->has_record = pt_log_record_parse (&self->record, line.text, line.length, self->scratch);
+    look_at_other_line (self, &line);
+  }
+  return PT_READ_SNAPSHOT;
+}
+
+static PtReadStatus
+wait_for_growth (Log *self, PtSnapshot **snapshot, GError **error)
+{
+  struct stat file;
+
+  if (fstat (self->fd, &file) != 0)
+    return PT_READ_END;
+
+  double quiet_s = g_get_real_time () / 1e6 - file.st_mtime - 1;
+  gboolean is_quiet = fabs (quiet_s) > QUIET_S + self->interval_s;
+
+  /* A file that has shrunk was begun again, by another run. */
+  go_to (self, file.st_size < self->offset ? 0 : self->offset);
+  if (!is_quiet)
+    return PT_READ_AGAIN;
+  if (!pt_log_intervals_have_begun (self->intervals) && file.st_size > 0 && !self->mentions_tracers)
+    return refuse_contents (self, error);
+  *snapshot = pt_log_intervals_flush (self->intervals);
+  return *snapshot ? PT_READ_SNAPSHOT : PT_READ_AGAIN;
+}
+
+static PtReadStatus
+read_snapshot (Log *self, PtSnapshot **snapshot, GError **error)
+{
+  PtReadStatus status;
+
+  while ((status = read_record (self, error)) == PT_READ_SNAPSHOT) {
+    g_autoptr (GError) failure = NULL;
+
+    *snapshot = pt_log_intervals_offer (self->intervals, &self->record, &failure);
+    if (*snapshot)
+      return PT_READ_SNAPSHOT;
+    if (failure) {
+      g_propagate_error (error, g_steal_pointer (&failure));
+      return fail (self, error);
+    }
+    self->has_record = FALSE;
+  }
+  if (status != PT_READ_END)
+    return status == PT_READ_ERROR ? fail (self, error) : status;
+  if (self->follow && self->is_file && !pt_lines_are_compressed (self->lines))
+    return wait_for_growth (self, snapshot, error);
+  if (!pt_log_intervals_have_begun (self->intervals))
+    return refuse_contents (self, error);
+  *snapshot = pt_log_intervals_flush (self->intervals);
+  return *snapshot ? PT_READ_SNAPSHOT : PT_READ_END;
+}
+
+static PtReadStatus
+next (PtReader *reader, PtSnapshot **snapshot, GError **error)
+{
+  Log *self = (Log *) reader;
+
+  *snapshot = g_steal_pointer (&self->sought);
+
+  PtReadStatus status = *snapshot ? PT_READ_SNAPSHOT : read_snapshot (self, snapshot, error);
+
+  if (status != PT_READ_SNAPSHOT)
+    return status;
+  self->delivered_s = (*snapshot)->time_s;
+  if ((*snapshot)->partial || self->delivered_s > reader->end_s)
+    reader->end_s = (*snapshot)->partial ? self->delivered_s : PT_UNKNOWN;
+  return status;
+}
+
+/* What a record means depends on all before it, so a step back reads the log again. */
+static gboolean
+seek (PtReader *reader, double time_s, GError **error)
+{
+  Log *self = (Log *) reader;
+  g_autoptr (PtSnapshot) found = NULL;
+  PtReadStatus status = PT_READ_SNAPSHOT;
+
+  if (time_s <= self->delivered_s || self->delivered_s >= reader->end_s) {
+    g_clear_pointer (&self->sought, pt_snapshot_unref);
+    pt_log_intervals_rewind (self->intervals);
+    self->has_record = FALSE;
+    self->delivered_s = 0;
+    go_to (self, 0);
+  }
+  for (PtSnapshot *snapshot; !found || found->time_s < time_s; found = snapshot) {
+    status = next (reader, &snapshot, error);
+    if (status != PT_READ_SNAPSHOT)
+      break;
+    g_clear_pointer (&found, pt_snapshot_unref);
+  }
+  self->sought = g_steal_pointer (&found);
+  return status != PT_READ_ERROR;
+}
+
+static void
+free_log (PtReader *reader)
+{
+  Log *self = (Log *) reader;
+
+  g_clear_pointer (&self->sought, pt_snapshot_unref);
+  g_clear_pointer (&self->lines, pt_lines_free);
+  pt_log_intervals_free (self->intervals);
+  g_string_free (self->scratch, TRUE);
+  if (self->fd >= 0)
+    close (self->fd);
+  g_free (self->name);
+  g_free (self);
+}
+
+PtReader *
+pt_log_reader_new (const char *path, double interval_s, gboolean follow, GError **error)
+{
+  Log *self = g_new0 (Log, 1);
+  g_autoptr (PtReader) reader = &self->reader;
+  gboolean from_input = g_str_equal (path, "-");
+  g_autofree char *base_name = g_path_get_basename (from_input ? "log" : path);
+  struct stat file;
+
+  *reader = (PtReader){ .next = next, .free = free_log, .fd = -1, .end_s = PT_UNKNOWN };
+  self->name = pt_text_make_printable (from_input ? "standard input" : path);
+  self->follow = follow;
+  self->interval_s = interval_s;
+  self->intervals = pt_log_intervals_new (base_name, interval_s);
+  self->scratch = g_string_new (NULL);
+  self->fd = from_input ? fcntl (STDIN_FILENO, F_DUPFD_CLOEXEC, 3)
+                        : open (path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+  if (self->fd < 0 || fstat (self->fd, &file) != 0 || isatty (self->fd) || S_ISDIR (file.st_mode)) {
+    g_set_error_literal (error, PT_ERROR, PT_ERROR_FAILED,
+                         self->fd < 0        ? g_strerror (errno)
+                         : isatty (self->fd) ? "it is a terminal; pipe the log into pipetop"
+                                             : "it is a folder; name the debug log itself");
+    fail (self, error);
+    return NULL;
+  }
+  self->is_file = S_ISREG (file.st_mode);
+  self->lines = pt_lines_new (self->fd, self->is_file);
+  if (self->is_file)
+    reader->seek = seek;
+  else
+    reader->fd = self->fd;
+  return g_steal_pointer (&reader);
+}
