@@ -16,7 +16,7 @@
 /* While a command starts, its flowgraphs are looked for more often than once an interval. */
 #define SEARCH_US (100 * G_TIME_SPAN_MILLISECOND)
 #define SEARCH_FOR_US (5 * G_TIME_SPAN_SECOND)
-/* A command that ends before any pipeline was seen may have left one starting in the background. */
+/* A command that ends may have left a pipeline in the background, which takes a while to start. */
 #define LINGER_US (2 * G_TIME_SPAN_SECOND)
 
 struct PtLive {
@@ -138,6 +138,18 @@ look_around (PtLive *live)
 }
 
 static gboolean
+has_young_descendant (PtLive *live)
+{
+  GArray *descendants = pt_launcher_descendants (live->launcher);
+
+  PT_EACH (PtRelative, relative, descendants) {
+    if (pt_proc_age_ns (relative->start_ns) / 1000 < LINGER_US)
+      return TRUE;
+  }
+  return FALSE;
+}
+
+static gboolean
 source_has_ended (PtLive *live)
 {
   for (guint i = 0; i < live->watches->len; i++) {
@@ -150,8 +162,7 @@ source_has_ended (PtLive *live)
     return FALSE;
   if (live->linger_until_us == 0)
     live->linger_until_us = g_get_monotonic_time () + LINGER_US;
-  return live->saw_pipeline || g_get_monotonic_time () >= live->linger_until_us ||
-         pt_launcher_descendants (live->launcher)->len == 0;
+  return g_get_monotonic_time () >= live->linger_until_us || !has_young_descendant (live);
 }
 
 static PtSnapshot *

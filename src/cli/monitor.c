@@ -1,6 +1,7 @@
 #include "cli/monitor.h"
 
-#include "cli/session.h"
+#include "cli/inspector.h"
+#include "cli/message.h"
 #include "export/text.h"
 #include "model/error.h"
 #include "model/filter.h"
@@ -52,8 +53,11 @@ run_batch (const PtOptions *options, GError **error)
   if (!isatty (STDOUT_FILENO))
     batch.closed_source = g_unix_fd_add (STDOUT_FILENO, G_IO_ERR, on_output_closed, &batch);
 
-  int status = pt_session_run (session, &handlers, &batch, error);
+  g_autoptr (PtInspector) inspector = pt_inspector_new (session, options);
+  int status = pt_inspector_run (inspector, &handlers, &batch, error);
 
+  if (pt_inspector_farewell (inspector))
+    pt_message ("%s", pt_inspector_farewell (inspector));
   g_clear_handle_id (&batch.closed_source, g_source_remove);
   batch.writer->close (batch.writer, *error ? NULL : error);
   return status;

@@ -217,6 +217,8 @@ take_values (const Given *given, PtOptions *options, GError **error)
   if (given->slow_call && !pt_parse_duration (given->slow_call, &options->slow_call_s))
     return refuse (error, "--when-slower-than takes a time with its unit, such as 20ms, not \"%s\"",
                    given->slow_call);
+  if (given->filter && !g_utf8_validate (given->filter, -1, NULL))
+    return refuse (error, "-f takes a regular expression in UTF-8; write other bytes as \\\\xNN");
   if (given->filter && !(options->filter = g_regex_new (
                              given->filter, G_REGEX_CASELESS | G_REGEX_OPTIMIZE, 0, &cause)))
     return refuse (error, "-f takes a regular expression; put \\ before a literal ( [ * + or ?. %s",

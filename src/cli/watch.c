@@ -111,7 +111,7 @@ pt_watch_look (PtWatch *watch)
   if (watch->gstreamer || watch->looks_left == 0)
     return;
   watch->looks_left--;
-  /* The first look also finds a GStreamer that is linked in, and a process that is not ours. */
+  /* The first look also finds a GStreamer that is linked into the program. */
   if (kind == PT_KIND_GSTREAMER || (is_first_look && !watch->launched))
     open_feed (watch, FALSE);
   if (kind == PT_KIND_GSTREAMER && watch->launched && !watch->streams)
@@ -149,6 +149,8 @@ explain_missing_blocks (const PtWatch *watch)
     return NULL;
   if (watch->feed_problem)
     return watch->feed_problem;
+  if (watch->probe.forbidden)
+    return "Only threads are measured: it is not ours to read; run pipetop as root";
   /* A launched process is traced from its first pipeline on. */
   if (watch->probe.kind != PT_KIND_GSTREAMER || (watch->launched && !watch->streams))
     return NULL;

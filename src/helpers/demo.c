@@ -1,7 +1,9 @@
 /* pipetop-demo: a camera with a preview and a detector that cannot keep up.
  *
  * The detector waits 60 ms on each frame, as one does for an accelerator, so it passes about 16 of
- * 30 frames a second, and the queue before it fills, adds latency and drops the rest. */
+ * 30 frames a second, and the queue before it fills, adds latency and drops the rest.
+ *
+ * With an argument it plays that description instead, as pipetop doctor needs. */
 #include <glib-unix.h>
 #include <gst/gst.h>
 
@@ -29,8 +31,9 @@ on_message (GstBus *bus, GstMessage *message, gpointer data)
     gst_message_parse_error (message, &error, NULL);
     g_printerr ("pipetop-demo: %s: %s\n", GST_MESSAGE_SRC_NAME (message), error->message);
     demo->status = 1;
-    g_main_loop_quit (demo->loop);
   }
+  if (error || GST_MESSAGE_TYPE (message) == GST_MESSAGE_EOS)
+    g_main_loop_quit (demo->loop);
   return G_SOURCE_CONTINUE;
 }
 
@@ -51,8 +54,8 @@ main (int argc, char **argv)
   g_unix_signal_add (SIGINT, on_interrupt, loop);
   gst_init (&argc, &argv);
 
-  g_autoptr (GstElement) pipeline =
-      gst_parse_launch_full (description, NULL, GST_PARSE_FLAG_FATAL_ERRORS, &error);
+  g_autoptr (GstElement) pipeline = gst_parse_launch_full (argc > 1 ? argv[1] : description, NULL,
+                                                           GST_PARSE_FLAG_FATAL_ERRORS, &error);
 
   if (!pipeline) {
     g_printerr ("pipetop-demo: %s; install GStreamer's base and good plugins\n", error->message);
@@ -65,7 +68,8 @@ main (int argc, char **argv)
   gst_object_set_name (GST_OBJECT (pipeline), "demo");
   gst_bus_add_watch (bus, on_message, &demo);
   gst_element_set_state (pipeline, GST_STATE_PLAYING);
-  g_print ("A camera feeds a preview and a detector at 30 frames/s. One of them falls behind.\n");
+  if (argc <= 1)
+    g_print ("A camera feeds a preview and a detector at 30 frames/s. One of them falls behind.\n");
   g_main_loop_run (loop);
   gst_element_set_state (pipeline, GST_STATE_NULL);
   return demo.status;

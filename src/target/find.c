@@ -29,11 +29,13 @@ pt_find_streaming_thread (int pid)
   return FALSE;
 }
 
-PtProcessKind
-pt_find_kind (int pid)
+static PtProcessKind
+find_kind (int pid, gboolean *forbidden)
 {
-  g_autoptr (PtMaps) maps = pt_maps_read (pid, NULL);
+  g_autoptr (GError) error = NULL;
+  g_autoptr (PtMaps) maps = pt_maps_read (pid, &error);
 
+  *forbidden = g_error_matches (error, G_FILE_ERROR, G_FILE_ERROR_ACCES);
   if (!maps)
     return pt_find_streaming_thread (pid) ? PT_KIND_GSTREAMER : PT_KIND_OTHER;
   /* A flowgraph's toolkit may load GStreamer without using it. */
@@ -46,12 +48,22 @@ pt_find_kind (int pid)
 }
 
 PtProcessKind
+pt_find_kind (int pid)
+{
+  gboolean forbidden;
+
+  return find_kind (pid, &forbidden);
+}
+
+PtProcessKind
 pt_find_kind_again (int pid, PtKindProbe *probe)
 {
   gint64 library_kib = pt_proc_status_number (pid, pid, "VmLib");
 
-  if (library_kib > 0 && library_kib != probe->library_kib)
-    *probe = (PtKindProbe){ pt_find_kind (pid), library_kib };
+  if (library_kib > 0 && library_kib != probe->library_kib) {
+    probe->kind = find_kind (pid, &probe->forbidden);
+    probe->library_kib = library_kib;
+  }
   return probe->kind;
 }
 

@@ -30,6 +30,7 @@ PtProcessKind pt_find_kind (int pid);
 /* Follows the kind of a process that may load its libraries late. It starts zeroed. */
 typedef struct {
   PtProcessKind kind;
+  gboolean forbidden; /* it is not ours to read */
   gint64 library_kib;
 } PtKindProbe;
 

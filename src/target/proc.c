@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 /* The fields of a stat line, numbered as in proc(5). */
@@ -97,6 +98,18 @@ gboolean
 pt_proc_stat_has_ended (const PtProcStat *stat)
 {
   return (stat->state == 'Z' || stat->state == 'X') && stat->n_threads <= 1;
+}
+
+guint64
+pt_proc_age_ns (guint64 start_ns)
+{
+  struct timespec time;
+
+  clock_gettime (CLOCK_BOOTTIME, &time);
+
+  guint64 now_ns = (guint64) time.tv_sec * 1000000000 + time.tv_nsec;
+
+  return now_ns - MIN (start_ns, now_ns);
 }
 
 gint64

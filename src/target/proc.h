@@ -27,6 +27,7 @@ gboolean pt_proc_stat_parse (const char *line, PtProcStat *stat);
 gboolean pt_proc_stat (int pid, PtProcStat *stat);
 /* A process whose first thread has left is a zombie to the kernel, but lives on in the others. */
 gboolean pt_proc_stat_has_ended (const PtProcStat *stat);
+guint64 pt_proc_age_ns (guint64 start_ns);
 
 /* The last number on the line @key ("VmLib", "NSpid") of a status file, or -1. */
 gint64 pt_proc_status_number (int pid, int tid, const char *key);

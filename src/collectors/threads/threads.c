@@ -36,18 +36,6 @@ pt_threads_collector_stat (PtCollector *collector)
   return &self->stat;
 }
 
-static guint64
-uptime_ns (const Threads *self)
-{
-  struct timespec time;
-
-  clock_gettime (CLOCK_BOOTTIME, &time);
-
-  guint64 now_ns = (guint64) time.tv_sec * 1000000000 + time.tv_nsec;
-
-  return now_ns - MIN (self->stat.start_ns, now_ns);
-}
-
 /* Returns FALSE if the process is gone. */
 static gboolean
 read_process (Threads *self)
@@ -93,7 +81,7 @@ add_rows (Threads *self, PtSnapshot *snapshot, gboolean was_read, double elapsed
   process->v[PT_PROCESS_CPU_NS] = (double) (self->cpu_ns - self->first_cpu_ns);
   if (!was_read)
     return;
-  process->v[PT_PROCESS_UPTIME_S] = (double) uptime_ns (self) / 1e9;
+  process->v[PT_PROCESS_UPTIME_S] = (double) pt_proc_age_ns (self->stat.start_ns) / 1e9;
   if (self->stat.rss_bytes > 0)
     process->v[PT_PROCESS_RSS_BYTES] = (double) self->stat.rss_bytes;
   if (elapsed_ns > 0)
@@ -192,7 +180,8 @@ pt_threads_collector_new (int pid, const PtThreadsSettings *settings, GError **e
   guint64 interval_so_far_ns = (guint64) (now_us - settings->interval_start_us) * 1000;
 
   self->first_cpu_ns = settings->from_start ? 0 : self->cpu_ns;
-  if (settings->from_start && uptime_ns (self) <= interval_so_far_ns + 2 * TICK_NS)
+  if (settings->from_start &&
+      pt_proc_age_ns (self->stat.start_ns) <= interval_so_far_ns + 2 * TICK_NS)
     self->interval_start_us = settings->interval_start_us;
   else
     start_interval (self, now_us);
