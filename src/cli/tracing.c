@@ -19,6 +19,7 @@
 typedef struct {
   PtSnapshot *snapshot;
   guint64 end_ns;
+  guint n_events;
 } HeldSnapshot;
 
 typedef struct {
@@ -44,6 +45,7 @@ struct PtTracing {
   gboolean wants_snapshot;
   gboolean stalled;
   gboolean path_told;
+  guint n_events; /* that the latest snapshot had before this added what the file has already */
   guint64 slow_calls, stalls;
   GArray *slow_blocks; /* SlowBlock, since the last snapshot */
 };
@@ -81,6 +83,7 @@ pt_tracing_new (const char *path, gboolean selective, double interval_s, GError 
   self->perfetto = pt_perfetto_new ();
   self->path = g_strdup (path);
   self->selective = selective;
+  self->n_events = G_MAXUINT;
   self->hold_ns = BEFORE_NS + (guint64) (STALL_INTERVALS * interval_s * SECOND_NS);
   self->held_snapshots = g_array_new (FALSE, FALSE, sizeof (HeldSnapshot));
   g_array_set_clear_func (self->held_snapshots, clear_held_snapshot);
@@ -150,7 +153,7 @@ catch_moment (PtTracing *self, guint64 from_ns, guint64 time_ns)
   pt_perfetto_add_open_calls (self->perfetto);
   PT_EACH (HeldSnapshot, held, self->held_snapshots) {
     if (held->end_ns >= from_ns)
-      pt_perfetto_add_snapshot (self->perfetto, held->snapshot, held->end_ns);
+      pt_perfetto_add_snapshot (self->perfetto, held->snapshot, held->end_ns, held->n_events);
   }
   g_array_set_size (self->held_snapshots, 0);
   self->wanted_until_ns = MAX (self->wanted_until_ns, time_ns + AFTER_NS);
@@ -188,6 +191,7 @@ pt_tracing_add_slow_call (PtTracing *self, const PtSlowCall *call)
 void
 pt_tracing_annotate (PtTracing *self, PtSnapshot *snapshot)
 {
+  self->n_events = snapshot->events->len;
   PT_EACH (SlowBlock, block, self->slow_blocks) {
     g_autofree char *slowest = describe_slow_call (&block->slowest);
     g_autofree char *all = g_strdup_printf ("%s, the slowest of %u", slowest, block->count);
@@ -225,11 +229,11 @@ pt_tracing_add_snapshot (PtTracing *self, const PtSnapshot *snapshot, guint64 en
   }
   if (!self->selective || self->wants_snapshot) {
     open_file (self);
-    pt_perfetto_add_snapshot (self->perfetto, snapshot, end_ns);
+    pt_perfetto_add_snapshot (self->perfetto, snapshot, end_ns, self->n_events);
     self->wants_snapshot = end_ns < self->wanted_until_ns;
   } else {
     g_array_append_vals (self->held_snapshots,
-                         &(HeldSnapshot){ pt_snapshot_ref (snapshot), end_ns }, 1);
+                         &(HeldSnapshot){ pt_snapshot_ref (snapshot), end_ns, self->n_events }, 1);
     while (g_array_index (self->held_snapshots, HeldSnapshot, 0).end_ns + self->hold_ns < end_ns)
       g_array_remove_index (self->held_snapshots, 0);
   }

@@ -396,8 +396,6 @@ add_findings (const Interval *interval)
     if (!g_hash_table_contains (earlier, key))
       add_remark (interval, finding->block, text);
   }
-  PT_EACH (PtEvent, event, interval->snapshot->events)
-    add_remark (interval, event->block, event->text);
 }
 
 static void
@@ -425,7 +423,8 @@ add_stuck_call (const Interval *interval, const PtThread *row)
 }
 
 void
-pt_perfetto_add_snapshot (PtPerfetto *self, const PtSnapshot *snapshot, guint64 end_ns)
+pt_perfetto_add_snapshot (PtPerfetto *self, const PtSnapshot *snapshot, guint64 end_ns,
+                          guint n_events)
 {
   Interval interval = { self, snapshot, before (end_ns, snapshot->interval_s), end_ns };
 
@@ -433,6 +432,11 @@ pt_perfetto_add_snapshot (PtPerfetto *self, const PtSnapshot *snapshot, guint64 
     return;
   add_counters (&interval);
   add_findings (&interval);
+  for (guint i = 0; i < MIN (n_events, snapshot->events->len); i++) {
+    const PtEvent *event = &g_array_index (snapshot->events, PtEvent, i);
+
+    add_remark (&interval, event->block, event->text);
+  }
   PT_EACH (PtThread, thread, snapshot->threads)
     add_stuck_call (&interval, thread);
 }

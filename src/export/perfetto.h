@@ -28,8 +28,10 @@ gboolean pt_perfetto_open (PtPerfetto *perfetto, const char *path, guint64 max_b
 void pt_perfetto_add_moment (PtPerfetto *perfetto, const PtMoment *moment, gboolean wanted);
 /* Writes the begins of all calls that are open now. */
 void pt_perfetto_add_open_calls (PtPerfetto *perfetto);
-/* @end_ns is the end of the snapshot's interval, on the moments' clock. */
-void pt_perfetto_add_snapshot (PtPerfetto *perfetto, const PtSnapshot *snapshot, guint64 end_ns);
+/* @end_ns is the end of the snapshot's interval, on the moments' clock. Only its first @n_events
+ * events are written. */
+void pt_perfetto_add_snapshot (PtPerfetto *perfetto, const PtSnapshot *snapshot, guint64 end_ns,
+                               guint n_events);
 void pt_perfetto_add_instant (PtPerfetto *perfetto, int pid, guint64 time_ns, const char *text);
 
 /* Leaves a whole trace in the file. Reports the first failure of any write so far. */

@@ -129,10 +129,11 @@ pt_profile_to_dot (const PtProfile *profile)
   pt_dot_append_quoted (dot, profile->subject);
   g_string_append_printf (dot, ": %s of CPU\";\n",
                           pt_format (PT_UNIT_NS, profile->total_s * 1e9).text);
-  g_string_append (dot, "  labelloc=t; fontname=\"sans-serif\"; ranksep=0.25; nodesep=0.2;\n"
-                        "  node [shape=box, style=\"filled,rounded\", fontname=\"sans-serif\", "
-                        "fontsize=11];\n"
-                        "  edge [fontname=\"sans-serif\", fontsize=10, color=\"#555555\"];\n");
+  g_string_append (dot,
+                   "  labelloc=t; pack=true; fontname=\"sans-serif\"; ranksep=0.25; nodesep=0.2;\n"
+                   "  node [shape=box, style=\"filled,rounded\", fontname=\"sans-serif\", "
+                   "fontsize=11];\n"
+                   "  edge [fontname=\"sans-serif\", fontsize=10, color=\"#555555\"];\n");
   for (guint i = 0; i < profile->functions->len; i++) {
     if (drawn[i])
       append_node (dot, profile, i);

@@ -145,8 +145,13 @@ add_likely_stacks (PtProfile *profile, GPtrArray *callers, guint *frames, guint 
   double calls = 0;
 
   if (depth < MAX_LIKELY_DEPTH && self_s >= MIN_LIKELY_SHARE * profile->total_s) {
-    PT_EACH (PtCall, call, (GArray *) callers->pdata[frames[0]]) {
-      gboolean recursive = FALSE;
+    const GArray *candidates = callers->pdata[frames[0]];
+    gboolean can_leave_cycle = FALSE;
+
+    PT_EACH (PtCall, call, candidates)
+      can_leave_cycle |= pt_known (call->total_s);
+    PT_EACH (PtCall, call, candidates) {
+      gboolean recursive = can_leave_cycle && !pt_known (call->total_s);
 
       for (guint i = 0; i < depth; i++)
         recursive |= frames[i] == call->caller;

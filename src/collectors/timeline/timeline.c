@@ -14,8 +14,8 @@ typedef struct {
   PtBlockName facts;
   guint read;          /* the read in which they were fetched */
   gboolean has_thread; /* so it holds buffers for that thread */
-  guint64 arrival_ns;  /* of its last buffer */
-  guint64 period_ns;   /* between its last two */
+  guint64 arrivals;
+  guint64 first_arrival_ns;
 } Block;
 
 typedef struct {
@@ -203,17 +203,18 @@ static guint64
 allowance (Block *block, const PtTimelineEvent *event, guint64 time_ns)
 {
   guint roles = block->facts.roles;
-  gboolean first = block->arrival_ns == 0;
+  gboolean first = block->arrivals == 0;
 
   if (event->count == 0)
     return G_MAXUINT64;
-  block->period_ns = first ? 0 : time_ns - block->arrival_ns;
-  block->arrival_ns = time_ns;
+  if (block->arrivals++ == 0)
+    block->first_arrival_ns = time_ns;
   /* Queues and mixers wait for others. A sink holds its first buffer until the pipeline plays, and
-   * one that keeps time holds each for about a period. */
+   * one that keeps time holds each for a period, give or take. */
   if (roles & (PT_ROLE_QUEUE | PT_ROLE_MIXER) || (first && roles & (PT_ROLE_SINK | PT_ROLE_PACER)))
     return G_MAXUINT64;
-  return roles & PT_ROLE_PACER ? block->period_ns : 0;
+  return roles & PT_ROLE_PACER ? (time_ns - block->first_arrival_ns) / (block->arrivals - 1) * 3 / 2
+                               : 0;
 }
 
 static void
@@ -226,6 +227,7 @@ end_calls (const PtTimeline *self, Thread *thread, guint depth, guint64 time_ns)
     guint64 own_ns = time_ns - call.begin_ns - call.nested_ns;
 
     g_array_set_size (thread->calls, thread->calls->len - 1);
+    thread->idle_ns = time_ns;
     if (!call.block)
       continue;
     if (innermost (thread))
