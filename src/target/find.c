@@ -14,19 +14,43 @@
 #define KERNEL_NAME_LENGTH 15
 #define MOST_LISTED 6
 
-gboolean
-pt_find_streaming_thread (int pid)
+static gboolean
+is_named_after_pad (const char *name)
+{
+  return strstr (name, ":src") || strstr (name, ":sink");
+}
+
+/* A block's type and number, for the types that nearly every flowgraph has. */
+static gboolean
+is_named_after_block (const char *name)
+{
+  static GRegex *block;
+
+  if (!block)
+    block = g_regex_new (
+        "^(throttle|[a-z0-9_]+_(source|sink|source_[cfsib]|sink_[cfsib]|cc|cf|ff))[0-9]+$",
+        G_REGEX_RAW, 0, NULL);
+  return g_regex_match (block, name, 0, NULL);
+}
+
+static gboolean
+has_thread (int pid, gboolean (*is_wanted) (const char *name))
 {
   g_autofree char *path = g_strdup_printf ("/proc/%d/task", pid);
   g_autoptr (GDir) tasks = g_dir_open (path, 0, NULL);
   char name[64];
 
   for (const char *tid; tasks && (tid = g_dir_read_name (tasks));) {
-    if (pt_proc_read (AT_FDCWD, name, sizeof name, "%s/%s/comm", path, tid) &&
-        (strstr (name, ":src") || strstr (name, ":sink")))
+    if (pt_proc_read (AT_FDCWD, name, sizeof name, "%s/%s/comm", path, tid) && is_wanted (name))
       return TRUE;
   }
   return FALSE;
+}
+
+gboolean
+pt_find_streaming_thread (int pid)
+{
+  return has_thread (pid, is_named_after_pad);
 }
 
 static PtProcessKind
@@ -37,7 +61,9 @@ find_kind (int pid, gboolean *forbidden)
 
   *forbidden = g_error_matches (error, G_FILE_ERROR, G_FILE_ERROR_ACCES);
   if (!maps)
-    return pt_find_streaming_thread (pid) ? PT_KIND_GSTREAMER : PT_KIND_OTHER;
+    return has_thread (pid, is_named_after_pad)     ? PT_KIND_GSTREAMER
+           : has_thread (pid, is_named_after_block) ? PT_KIND_GNURADIO
+                                                    : PT_KIND_OTHER;
   /* A flowgraph's toolkit may load GStreamer without using it. */
   if (pt_maps_find_file (maps, "libgnuradio-runtime"))
     return PT_KIND_GNURADIO;
