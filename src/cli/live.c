@@ -158,10 +158,8 @@ source_has_ended (PtLive *live)
   }
   if (!live->launcher)
     return TRUE;
-  if (!pt_launcher_has_ended (live->launcher, NULL))
+  if (live->end_source != 0)
     return FALSE;
-  if (live->linger_until_us == 0)
-    live->linger_until_us = g_get_monotonic_time () + LINGER_US;
   return g_get_monotonic_time () >= live->linger_until_us || !has_young_descendant (live);
 }
 
@@ -268,7 +266,8 @@ on_search (gpointer data)
   gint64 now_us = g_get_monotonic_time ();
   gboolean orphaned = live->end_source == 0;
 
-  look_around (live);
+  if (!orphaned || now_us < live->linger_until_us)
+    look_around (live);
   if (orphaned && source_has_ended (live))
     return on_tick (live);
   if (orphaned || (!live->saw_pipeline && now_us < live->start_us + SEARCH_FOR_US))
@@ -282,6 +281,7 @@ on_end (int fd, GIOCondition condition, gpointer data)
   PtLive *live = data;
 
   live->end_source = 0;
+  live->linger_until_us = g_get_monotonic_time () + LINGER_US;
   on_search (live);
   return G_SOURCE_REMOVE;
 }
