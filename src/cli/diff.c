@@ -1,5 +1,6 @@
 /* pipetop diff */
 #include "cli/command.h"
+#include "cli/message.h"
 #include "collectors/replay/replay.h"
 #include "export/output.h"
 #include "export/report.h"
@@ -20,7 +21,7 @@ static const GOptionEntry entries[] = {
 };
 
 static PtSummary *
-summarise (PtReader *reader, GError **error)
+summarise (PtReader *reader, const char *path, GError **error)
 {
   g_autoptr (PtSummary) summary = pt_summary_new ();
 
@@ -29,6 +30,8 @@ summarise (PtReader *reader, GError **error)
 
     switch (reader->next (reader, &snapshot, error)) {
     case PT_READ_SNAPSHOT:
+      if (pt_replay_follows_damage (snapshot))
+        pt_message ("%s is damaged before %.3f s; that part is left out", path, snapshot->time_s);
       pt_summary_add (summary, snapshot);
       break;
     case PT_READ_AGAIN:
@@ -48,8 +51,8 @@ compare_files (char **paths, const GRegex *filter, GError **error)
   /* Both are opened first, so that a wrong name is refused at once. */
   g_autoptr (PtReader) first = pt_replay_reader_new (paths[0], error);
   g_autoptr (PtReader) second = first ? pt_replay_reader_new (paths[1], error) : NULL;
-  g_autoptr (PtSummary) before = second ? summarise (first, error) : NULL;
-  g_autoptr (PtSummary) after = before ? summarise (second, error) : NULL;
+  g_autoptr (PtSummary) before = second ? summarise (first, paths[0], error) : NULL;
+  g_autoptr (PtSummary) after = before ? summarise (second, paths[1], error) : NULL;
 
   return after ? pt_compare (before, after, filter) : NULL;
 }

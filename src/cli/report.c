@@ -3,6 +3,7 @@
 #include "cli/command.h"
 #include "cli/message.h"
 #include "cli/session.h"
+#include "collectors/replay/replay.h"
 #include "export/filename.h"
 #include "export/json.h"
 #include "export/output.h"
@@ -22,6 +23,8 @@ static const GOptionEntry entries[] = {
 static gboolean
 add_snapshot (const PtSnapshot *snapshot, gpointer summary, GError **error)
 {
+  if (pt_replay_follows_damage (snapshot))
+    pt_message ("The recording is damaged before %.3f s; that part is left out", snapshot->time_s);
   pt_summary_add (summary, snapshot);
   return TRUE;
 }

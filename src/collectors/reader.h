@@ -17,6 +17,10 @@ struct PtReader {
   PtReadStatus (*next) (PtReader *self, PtSnapshot **snapshot, GError **error);
   /* Makes the next snapshot the first at or after @time_s, or the last. NULL if it cannot seek. */
   gboolean (*seek) (PtReader *self, double time_s, GError **error);
+  /* Lets the next call of `next`, up to this monotonic time, pass over snapshots whose findings
+   * have the kinds and blocks of the last one's. NULL if that would be no faster than reading them.
+   */
+  void (*hurry) (PtReader *self, gint64 until_us);
   void (*free) (PtReader *self);
   int fd;                /* a pipe that sets the pace, or -1 */
   double end_s;          /* the last snapshot's time, or unknown */

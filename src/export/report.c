@@ -16,6 +16,7 @@
 typedef struct {
   const PtProcess *process; /* NULL for blocks whose process has no row */
   GPtrArray *blocks;
+  GHashTable *names; /* of its blocks: the bin and the name, for those whose name is not enough */
   double total_cpu_pct;
   PtBlock rest; /* not in the snapshot; its CPU is unknown if it has no place in the report */
 } Costs;
@@ -39,6 +40,7 @@ static void
 clear_costs (gpointer costs)
 {
   g_ptr_array_unref (((Costs *) costs)->blocks);
+  g_hash_table_unref (((Costs *) costs)->names);
 }
 
 static void
@@ -66,6 +68,35 @@ find_rest (Costs *costs, gboolean filtered)
   }
 }
 
+static void
+name_namesakes (Costs *costs, const PtSnapshot *whole)
+{
+  g_autoptr (GHashTable) seen = g_hash_table_new (g_str_hash, g_str_equal),
+                         repeated = g_hash_table_new (g_str_hash, g_str_equal);
+
+  for (guint i = 0; i < costs->blocks->len; i++) {
+    gpointer name = (gpointer) ((PtBlock *) costs->blocks->pdata[i])->name;
+
+    if (!g_hash_table_add (seen, name))
+      g_hash_table_add (repeated, name);
+  }
+  for (guint i = 0; i < costs->blocks->len; i++) {
+    PtBlock *block = costs->blocks->pdata[i];
+    const PtBlock *bin = pt_snapshot_find_block (whole, block->parent);
+
+    if (bin && g_hash_table_contains (repeated, block->name))
+      g_hash_table_insert (costs->names, block, g_strconcat (bin->name, "/", block->name, NULL));
+  }
+}
+
+static const char *
+name_of (const Costs *costs, const PtBlock *block)
+{
+  const char *name = g_hash_table_lookup (costs->names, block);
+
+  return name ? name : block->name;
+}
+
 /* A GArray of Costs: one for each process, and a last one for blocks of none. */
 static GArray *
 list_costs (const PtSnapshot *whole, const GRegex *filter)
@@ -78,6 +109,7 @@ list_costs (const PtSnapshot *whole, const GRegex *filter)
   for (guint i = 0; i <= n_processes; i++) {
     Costs costs = { i < n_processes ? first + i : NULL,
                     g_ptr_array_new (),
+                    g_hash_table_new_full (NULL, NULL, NULL, g_free),
                     PT_UNKNOWN,
                     { .name = UNATTRIBUTED, .type = "" } };
 
@@ -94,6 +126,7 @@ list_costs (const PtSnapshot *whole, const GRegex *filter)
   PT_EACH (Costs, costs, list) {
     guint kept = 0;
 
+    name_namesakes (costs, whole);
     if (costs->process)
       find_rest (costs, filter != NULL);
     for (guint i = 0; i < costs->blocks->len; i++) {
@@ -138,7 +171,7 @@ print_table (const PtTable *table, GString *out)
 static void
 add_cost_row (PtTable *table, const Costs *costs, const PtBlock *block)
 {
-  pt_table_add_text (table, block->name);
+  pt_table_add_text (table, name_of (costs, block));
   pt_table_add_text (table, block->type);
   add_metric (table, block, PT_BLOCK_CPU_PCT);
   pt_table_add_value (table, PT_UNIT_PERCENT, share_pct (costs, block),
@@ -196,7 +229,7 @@ print_metrics (const Costs *costs, guint roles, const PtBlockMetric *metrics, gu
       pt_table_add_number_column (table, pt_block_metrics[metrics[m]].title);
   }
   for (guint i = 0; i < rows->len; i++) {
-    pt_table_add_text (table, ((PtBlock *) rows->pdata[i])->name);
+    pt_table_add_text (table, name_of (costs, rows->pdata[i]));
     for (guint m = 0; m < n_metrics; m++) {
       if (columns & PT_METRIC_BIT (m))
         add_metric (table, rows->pdata[i], metrics[m]);

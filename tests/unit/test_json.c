@@ -250,6 +250,8 @@ test_refusals_name_the_cause (void **state)
   assert_refused (START ",\"blocks\":[{\"id\":1,\"latency_ms\":{\"histogram\":[[2,1],[1,1]]}}]}",
                   "\"histogram\"");
   assert_refused (START ",\"threads\":[7]}", "\"threads\"");
+  assert_refused (START "}\n{\"format\":1,\"time_s\":2,\"devices\":[],}\r\n",
+                  "damaged after 1.000 s");
   assert_refused (endless, "longer than");
 }
 

@@ -226,6 +226,36 @@ test_seeking_equals_reading (void **state)
 }
 
 static void
+test_hurrying_stops_where_findings_change (void **state)
+{
+  static const double stops_s[] = { 1, 20, 30, 40, 61, 80 };
+  g_autoptr (GPtrArray) run = g_ptr_array_new_with_free_func ((GDestroyNotify) pt_snapshot_unref);
+
+  for (int second = 1; second <= 80; second++) {
+    PtSnapshot *snapshot = pt_snapshot_new ();
+
+    snapshot->time_s = second;
+    snapshot->interval_s = 1;
+    pt_snapshot_add_block (snapshot, 1, 1, "],\"findings\":[]", "t");
+    if (second >= 20)
+      pt_snapshot_add_finding (snapshot, second < 30 ? PT_FINDING_LATE : PT_FINDING_DROPS,
+                               second < 40, pt_snapshot_printf (snapshot, "%d", second));
+    g_ptr_array_add (run, snapshot);
+  }
+
+  g_autoptr (PtReader) reader = pt_replay_reader_new (pt_save_recording ("hurry.gz", run), NULL);
+
+  /* It stops at the start of a member and at the end too. */
+  for (guint i = 0; i < G_N_ELEMENTS (stops_s); i++) {
+    g_autoptr (PtSnapshot) snapshot = NULL;
+
+    reader->hurry (reader, G_MAXINT64);
+    assert_int_equal (reader->next (reader, &snapshot, NULL), PT_READ_SNAPSHOT);
+    assert_same_snapshot (snapshot, run->pdata[(guint) stops_s[i] - 1]);
+  }
+}
+
+static void
 test_a_pipe_gives_each_snapshot_once_flushed (void **state)
 {
   const Sample *sample = *state;
@@ -304,6 +334,7 @@ main (void)
     cmocka_unit_test (test_a_changed_bit_never_changes_a_number),
     cmocka_unit_test (test_damage_in_the_last_member_is_reported),
     cmocka_unit_test (test_seeking_equals_reading),
+    cmocka_unit_test (test_hurrying_stops_where_findings_change),
     cmocka_unit_test (test_a_pipe_gives_each_snapshot_once_flushed),
     cmocka_unit_test (test_a_full_disk_loses_nothing_written),
     cmocka_unit_test (test_only_force_overwrites),

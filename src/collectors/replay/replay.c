@@ -12,6 +12,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#define DAMAGE_EVENT "A damaged part of the recording was skipped"
+
 typedef struct {
   PtReader reader;
   char *name;
@@ -23,6 +25,7 @@ typedef struct {
   PtDamage damage; /* since `previous` */
   PtSnapshot *previous;
   gboolean repeat; /* `previous` was read ahead, and is the next to hand out */
+  gint64 hurry_until_us;
 } Replay;
 
 #define find(line, literal)                                                                        \
@@ -53,11 +56,19 @@ parse_line (Replay *self, const PtLine *line, PtSnapshot **snapshot, GError **er
   if (!own && (!start || !find (line, "\"format\"") || !find (line, "\"time_s\"")))
     return TRUE;
 
-  json_auto_t *root = json_loadb (start, (gsize) (end - start),
-                                  JSON_DISABLE_EOF_CHECK | JSON_DECODE_INT_AS_REAL, &result);
+  json_auto_t *root =
+      json_loadb (start, (gsize) (end - start),
+                  JSON_DISABLE_EOF_CHECK | JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL, &result);
 
-  if (!root)
-    self->damage = MAX (self->damage, PT_DAMAGE_POSSIBLE);
+  if (!root) {
+    gboolean is_whole = line->ended &&
+                        json_error_code (&result) != json_error_premature_end_of_input &&
+                        find (line, "\"devices\":");
+
+    self->damage =
+        MAX (self->damage, is_whole && end[end[-1] == '\r' ? -2 : -1] == '}' ? PT_DAMAGE_CERTAIN
+                                                                             : PT_DAMAGE_POSSIBLE);
+  }
   if (!json_object_get (root, "format"))
     return TRUE;
 
@@ -79,8 +90,9 @@ accept_snapshot (Replay *self, PtSnapshot *snapshot, GError **error)
   g_autoptr (PtSnapshot) previous = g_steal_pointer (&self->previous);
 
   self->previous = snapshot;
+  /* Times are rounded, so a very short interval may end when the one before did. */
   if (previous && (snapshot->time_s < previous->time_s ||
-                   (snapshot->time_s == previous->time_s && !snapshot->partial))) {
+                   (snapshot->time_s == previous->time_s && snapshot->interval_s > 0.002))) {
     g_set_error (error, PT_ERROR, PT_ERROR_FAILED,
                  "time goes from %.3f s to %.3f s, as if several runs were joined; keep each run "
                  "in a file of its own",
@@ -88,9 +100,43 @@ accept_snapshot (Replay *self, PtSnapshot *snapshot, GError **error)
     return FALSE;
   }
   if (self->damage)
-    pt_snapshot_add_event (snapshot, PT_NO_BLOCK, "A damaged part of the recording was skipped");
+    pt_snapshot_add_event (snapshot, PT_NO_BLOCK, DAMAGE_EVENT);
   self->damage = PT_DAMAGE_NONE;
   return TRUE;
+}
+
+static gboolean
+has_same_findings (const PtLine *line, const PtSnapshot *snapshot)
+{
+  static const char key[] = "],\"findings\":";
+  const char *at = find (line, key), *end = line->text + line->length;
+  json_auto_t *findings =
+      at ? json_loadb (at + sizeof key - 1, (gsize) (end - at) - (sizeof key - 1),
+                       JSON_DISABLE_EOF_CHECK, NULL)
+         : NULL;
+  gsize i = 0;
+
+  PT_EACH (PtFinding, finding, snapshot->findings) {
+    json_t *row = json_array_get (findings, i++);
+
+    if (json_integer_value (json_object_get (row, "block")) != finding->block ||
+        g_strcmp0 (json_string_value (json_object_get (row, "kind")),
+                   pt_finding_kind_names[finding->kind]) != 0)
+      return FALSE;
+  }
+  return findings && json_array_size (findings) == i;
+}
+
+static gboolean
+can_pass_over (const Replay *self, const PtLine *line, double time_s)
+{
+  double line_s = peek_time (line);
+  gboolean is_dull = self->hurry_until_us && self->previous && line_s < self->reader.end_s &&
+                     g_get_monotonic_time () < self->hurry_until_us &&
+                     has_same_findings (line, self->previous);
+
+  return (line_s < time_s || is_dull) && !find (line, "\"caps\":") &&
+         !find (line, "\"properties\":");
 }
 
 /* Reads the first snapshot at or after @time_s into `previous`. Of the lines on the way, only those
@@ -105,8 +151,7 @@ advance (Replay *self, double time_s, GError **error)
     PtSnapshot *snapshot = NULL;
 
     self->line_number++;
-    if (peek_time (&line) < time_s && !find (&line, "\"caps\":") &&
-        !find (&line, "\"properties\":"))
+    if (can_pass_over (self, &line, time_s))
       continue;
     if (!parse_line (self, &line, &snapshot, error) ||
         (snapshot && !accept_snapshot (self, snapshot, error))) {
@@ -152,6 +197,7 @@ read_next (PtReader *reader, PtSnapshot **snapshot, GError **error)
   PtReadStatus status = self->repeat ? PT_READ_SNAPSHOT : advance (self, 0, error);
 
   self->repeat = FALSE;
+  self->hurry_until_us = 0;
   if (status == PT_READ_END)
     status = finish (self, error);
   if (status == PT_READ_SNAPSHOT)
@@ -159,6 +205,12 @@ read_next (PtReader *reader, PtSnapshot **snapshot, GError **error)
   if (status == PT_READ_ERROR)
     name_the_file (self, error);
   return status;
+}
+
+static void
+hurry (PtReader *reader, gint64 until_us)
+{
+  ((Replay *) reader)->hurry_until_us = until_us;
 }
 
 static void
@@ -176,6 +228,7 @@ seek (PtReader *reader, double time_s, GError **error)
 {
   Replay *self = (Replay *) reader;
 
+  self->hurry_until_us = 0;
   if (!(time_s <= reader->end_s))
     time_s = reader->end_s;
 
@@ -246,6 +299,16 @@ free_replay (PtReader *reader)
   g_free (self);
 }
 
+gboolean
+pt_replay_follows_damage (const PtSnapshot *snapshot)
+{
+  PT_EACH (PtEvent, event, snapshot->events) {
+    if (g_str_equal (event->text, DAMAGE_EVENT))
+      return TRUE;
+  }
+  return FALSE;
+}
+
 PtReader *
 pt_replay_reader_new (const char *path, GError **error)
 {
@@ -285,6 +348,7 @@ pt_replay_reader_new (const char *path, GError **error)
     return NULL;
   self->size = file.st_size;
   reader->seek = seek;
+  reader->hurry = hurry;
   reader->end_s = fmax (find_end (self), first->time_s);
   restart (self, 0);
   return g_steal_pointer (&reader);
