@@ -165,12 +165,22 @@ count_threads_of (const PtRun *run, const char *name)
   return count;
 }
 
+static void
+places_workers_under_the_tracer_plugin_too (void **state)
+{
+  g_autoptr (PtTestHost) host = start ("env GST_TRACERS=pipetop GST_PLUGIN_PATH='" PT_TEST_BUILD_DIR
+                                       "/src/tracer' " SERVICE CODECS);
+  g_autoptr (PtRun) run = pt_run ("-p %d --json -n 2 -d 0.5", host->pid);
+
+  assert_between (count_threads_of (run, "enc"), 2, 5);
+}
+
 #define ENCODER(queue, name, threads)                                                              \
   "'videotestsrc is-live=true ! video/x-raw,width=160,height=240 ! queue name=" queue              \
   " ! x264enc name=" name " threads=" threads " speed-preset=ultrafast ! fakesink async=false' "
 
 static void
-tells_like_workers_apart_only_by_name (void **state)
+tells_encoders_apart_by_thread_name (void **state)
 {
   g_autoptr (PtTestHost) host = start (SERVICE ENCODER ("qa", "a", "2") ENCODER ("qb", "b", "5")
                                            ENCODER ("same", "c", "3") ENCODER ("same", "d", "3"));
@@ -180,6 +190,22 @@ tells_like_workers_apart_only_by_name (void **state)
   assert_between (count_threads_of (run, "b"), 5, 7);
   assert_between (count_threads_of (run, "c"), 0, 1);
   assert_between (count_threads_of (run, "d"), 0, 1);
+}
+
+#define DECODER(name, threads)                                                                     \
+  "x264enc threads=1 speed-preset=ultrafast ! avdec_h264 thread-type=frame name=" name             \
+  " max-threads=" threads " ! "
+
+static void
+tells_decoders_on_one_thread_apart (void **state)
+{
+  g_autoptr (PtTestHost) host =
+      start (SERVICE "'" SRC " ! video/x-raw,width=64,height=64 ! " DECODER ("a", "2")
+                 DECODER ("b", "4") SINK "'");
+  g_autoptr (PtRun) run = watch (host->pid, 3, 0.5);
+
+  assert_int_equal (count_threads_of (run, "a"), 2);
+  assert_int_equal (count_threads_of (run, "b"), 4);
 }
 
 static void
@@ -232,6 +258,16 @@ is_not_held_up_by_a_stuck_lock (void **state)
   block_of (run, "sink");
   block_of (run, "q");
   assert_between (pt_run_median (run, "other", "in_per_s"), 5, 100);
+}
+
+static void
+blames_the_element_that_is_stuck (void **state)
+{
+  g_autoptr (PtTestHost) host = start (SERVICE "--stuck i '" SRC " ! identity name=i ! " SINK "'");
+  g_autoptr (PtRun) run = watch (host->pid, 6, 0.5);
+
+  assert_true (pt_json_number (finding_of (run, "stall"), "block") ==
+               pt_json_number (block_of (run, "i"), "id"));
 }
 
 static void
@@ -372,11 +408,14 @@ main (int argc, char **argv)
     cmocka_unit_test (case_1_a_sleeping_element),
     cmocka_unit_test (case_4_a_leaky_queue),
     cmocka_unit_test (case_6_codecs_with_workers),
-    cmocka_unit_test (tells_like_workers_apart_only_by_name),
+    cmocka_unit_test (places_workers_under_the_tracer_plugin_too),
+    cmocka_unit_test (tells_encoders_apart_by_thread_name),
+    cmocka_unit_test (tells_decoders_on_one_thread_apart),
     cmocka_unit_test (case_12_after_the_deadlock),
     cmocka_unit_test (finds_several_paused_pipelines),
     cmocka_unit_test (finds_a_pipeline_without_threads),
     cmocka_unit_test (is_not_held_up_by_a_stuck_lock),
+    cmocka_unit_test (blames_the_element_that_is_stuck),
     cmocka_unit_test (attaches_to_python),
     cmocka_unit_test (loads_nothing_unless_asked),
     cmocka_unit_test (a_refusal_is_one_line),

@@ -205,6 +205,15 @@ refuses_under_seccomp (void **state)
 }
 
 static void
+refuses_another_architecture (void **state)
+{
+  g_autoptr (PtTestHost) host = start_parked ("", "foreign");
+
+  assert_refused (host->pid, "another architecture", "use a pipetop built for");
+  assert_undisturbed (host);
+}
+
+static void
 refuses_without_gstreamer (void **state)
 {
   g_autoptr (PtTestHost) host = pt_test_host_start ("sleep 60");
@@ -337,6 +346,7 @@ main (void)
     cmocka_unit_test (refuses_a_stopped_process),
     cmocka_unit_test (refuses_a_traced_process),
     cmocka_unit_test (refuses_under_seccomp),
+    cmocka_unit_test (refuses_another_architecture),
     cmocka_unit_test (refuses_without_gstreamer),
     cmocka_unit_test (refuses_a_static_program),
     cmocka_unit_test (refuses_a_tracer_of_another_version),

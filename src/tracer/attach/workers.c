@@ -7,10 +7,12 @@
 #include <unistd.h>
 
 #define OUTER_FRAMES_SIZE 8192
+#define CONTEXT_WORDS 12
 /* A worker's owner may not have had a buffer yet. */
 #define MAX_TRIES 10
 
 typedef struct {
+  GstElement *element;
   PtBlock *block;
   const PtLibrary *plugin;
   GPtrArray *callers; /* the names of the threads that run it; NULL until asked for */
@@ -20,6 +22,7 @@ typedef struct {
   GArray *libraries;
   GPtrArray *elements;
   GArray *owners;
+  GArray *heaps;
   char *process_name;
 } Survey;
 
@@ -42,14 +45,13 @@ read_thread_name (int tid)
 
 /* The library of the outermost frame that does more than start threads for others. */
 static const PtLibrary *
-find_home (const Survey *survey, int tid)
+find_home (const Survey *survey, GArray *stack)
 {
   static const char *const runtimes[] = {
     "libc.so",      "libc-2",   "libpthread", "ld-",        "libgcc_s",
     "libstdc++",    "libc++",   "libasan",    "libtsan",    "libglib-2",
     "libgobject-2", "libgio-2", "linux-",     "libpipetop", NULL,
   };
-  g_autoptr (GArray) stack = pt_memory_copy_stack (tid, OUTER_FRAMES_SIZE);
 
   for (guint i = stack->len; i > 0; i--) {
     int found = pt_memory_find_range (survey->libraries, g_array_index (stack, guintptr, i - 1));
@@ -101,6 +103,36 @@ choose_by_name (GPtrArray *candidates, const char *name)
   return chosen;
 }
 
+/* A codec's worker has its context on its stack, and a context begins with pointers such as the one
+ * to the user's data, which is the element. */
+static PtBlock *
+choose_by_context (const Survey *survey, GPtrArray *candidates, GArray *stack)
+{
+  g_autoptr (GHashTable) pointers = g_hash_table_new (NULL, NULL);
+  PtBlock *chosen = NULL;
+
+  for (guint i = 0; i < stack->len; i++) {
+    guintptr word = g_array_index (stack, guintptr, i);
+    gpointer context[CONTEXT_WORDS];
+
+    if (word % sizeof word != 0 || pt_memory_find_range (survey->heaps, word) < 0 ||
+        !pt_memory_read (word, context, sizeof context))
+      continue;
+    for (guint j = 0; j < CONTEXT_WORDS; j++)
+      g_hash_table_add (pointers, context[j]);
+  }
+  for (guint i = 0; i < candidates->len; i++) {
+    const Owner *owner = candidates->pdata[i];
+
+    if (g_hash_table_contains (pointers, owner->element)) {
+      if (chosen)
+        return NULL;
+      chosen = owner->block;
+    }
+  }
+  return chosen;
+}
+
 /* Returns FALSE if it is worth another try. */
 static gboolean
 place (const Survey *survey, int tid)
@@ -113,7 +145,8 @@ place (const Survey *survey, int tid)
   if (has_own_name && has_any_prefix (name, shared_threads))
     return TRUE;
 
-  const PtLibrary *home = find_home (survey, tid);
+  g_autoptr (GArray) stack = pt_memory_copy_stack (tid, OUTER_FRAMES_SIZE);
+  const PtLibrary *home = find_home (survey, stack);
 
   if (!home)
     return FALSE;
@@ -132,11 +165,14 @@ place (const Survey *survey, int tid)
   }
   if (candidates->len == 1 && !pt_libraries_program_uses (survey->libraries, home))
     block = ((Owner *) candidates->pdata[0])->block;
-  else if (has_own_name)
+  /* The threads of GStreamer's own libraries, such as that for OpenGL, serve several elements. */
+  else if (candidates->len > 0 && !g_str_has_prefix (home->name, "libgst"))
+    block = choose_by_context (survey, candidates, stack);
+  if (!block && has_own_name)
     block = choose_by_name (candidates, name);
   if (block)
     pt_thread_adopt (tid, block);
-  return block || candidates->len == 0 || !has_own_name;
+  return block || candidates->len == 0;
 }
 
 static const PtLibrary *
@@ -166,12 +202,14 @@ survey_begin (Survey *survey)
 {
   survey->elements = pt_registry_list_elements ();
   survey->libraries = pt_libraries_list ();
+  survey->heaps = pt_memory_list_heaps ();
   survey->owners = g_array_new (FALSE, FALSE, sizeof (Owner));
   survey->process_name = read_thread_name (getpid ());
   g_array_set_clear_func (survey->owners, clear_owner);
   for (guint i = 0; i < survey->elements->len; i++) {
     GstElement *element = survey->elements->pdata[i];
-    Owner owner = { .block = pt_registry_find (element),
+    Owner owner = { .element = element,
+                    .block = pt_registry_find (element),
                     .plugin = find_plugin (survey->libraries, element) };
 
     if (owner.block && owner.plugin)
@@ -183,6 +221,7 @@ static void
 survey_end (Survey *survey)
 {
   g_clear_pointer (&survey->owners, g_array_unref);
+  g_clear_pointer (&survey->heaps, g_array_unref);
   g_clear_pointer (&survey->libraries, g_array_unref);
   g_clear_pointer (&survey->elements, g_ptr_array_unref);
   g_free (survey->process_name);
