@@ -92,8 +92,13 @@ gstreamer_load (const PtNode *node)
     /* Far over 100%, the block holds several buffers at once: that is delay, not load. */
     return (Load){ .waits = waits_by_design || busy_pct > 120 ? 0 : busy_pct };
   }
-  if (tids && tids->len > 1 && !node->driven_tid && workers == 0)
-    load.computes /= tids->len;
+  /* Threads pass a mixer side by side. After it they take turns, so their shares add up. */
+  if (tids && tids->len > 1 && !node->driven_tid && workers == 0) {
+    if (node->block->roles & (PT_ROLE_MIXER | PT_ROLE_QUEUE))
+      load.computes /= tids->len;
+    else if (load.waits > 0)
+      load.waits = fmax (load.waits, v[PT_BLOCK_PROC_MS] * rate_of (node) / 10 - load.computes);
+  }
   /* While it waits for its own workers, it is doing what they do. */
   if (workers_want > 0) {
     double for_workers = fmin (load.waits, workers_want);
@@ -121,9 +126,9 @@ measure_pace (Suspect *suspect)
       suspect->pace = v[PT_BLOCK_OUT_PER_S] / v[PT_BLOCK_IN_PER_S];
       return;
     }
-    if (node->n_outputs == 1 && v[PT_BLOCK_NOMINAL_PER_S] > 0)
+    if (node->n_outputs == 1 && v[PT_BLOCK_NOMINAL_PER_S] > 0 && v[PT_BLOCK_OUT_PER_S] > 0)
       suspect->pace = fmin (suspect->pace, v[PT_BLOCK_OUT_PER_S] / v[PT_BLOCK_NOMINAL_PER_S]);
-    if (node->block->roles & (PT_ROLE_QUEUE | PT_ROLE_MIXER))
+    if (node->block->roles & PT_ROLE_QUEUE || node->driven_tid)
       return;
   }
 }

@@ -9,6 +9,9 @@
 /* A wait is a stall only at this many times the block's usual time for a buffer. */
 #define UNUSUAL 3
 #define FULL_PCT 90
+#define STEADY_PER_S 5
+/* From this long, a wait may be the start of a stall, and is not called a bottleneck. */
+#define STUCK_S 0.3
 
 /* From the least to the most telling. */
 typedef enum {
@@ -76,6 +79,18 @@ sign_of_source (const PtNode *node, const Stall *stall, double seconds)
   return keeps_a_rate || (!stall->flows && seconds >= LONG_STALL_S) ? SOURCE_DRY : NO_STALL;
 }
 
+/* In a steady stream no buffer is further ahead of the clock than the pipeline's latency. */
+static Sign
+sign_of_pacer (const PtNode *node, const Stall *stall, double seconds)
+{
+  gboolean steady = node->v[PT_BLOCK_NOMINAL_PER_S] >= STEADY_PER_S;
+  double unexplained_s = seconds - pt_or_zero (node->pipeline->allowed_latency_ms) / 1000;
+
+  if (steady && unexplained_s >= (stall->flows ? LONG_STALL_S : STALL_S))
+    return IN_A_BLOCK;
+  return !stall->flows && unexplained_s >= CLOCK_STALL_S ? ON_THE_CLOCK : NO_STALL;
+}
+
 /* What it means that a thread has been inside @node for @seconds. */
 static Sign
 sign_of_thread (const PtNode *node, const Stall *stall, double seconds)
@@ -93,7 +108,7 @@ sign_of_thread (const PtNode *node, const Stall *stall, double seconds)
   if (roles & (PT_ROLE_QUEUE | PT_ROLE_MIXER))
     return stall->flows ? NO_STALL : BEFORE_A_QUEUE;
   if (roles & PT_ROLE_PACER)
-    return !stall->flows && seconds >= CLOCK_STALL_S ? ON_THE_CLOCK : NO_STALL;
+    return sign_of_pacer (node, stall, seconds);
   /* A block that drives the thread is waiting for input, unless it holds up its own upstream. */
   if (node->driven_tid && !(node->holds_up_pct > 50))
     return NO_STALL;
@@ -107,7 +122,7 @@ examine_threads (PtEvidence *evidence, Stall *stalls)
     PtNode *node = pt_evidence_node (evidence, thread->inside);
     double seconds = thread->v[PT_THREAD_INSIDE_S];
 
-    if (!node || !(seconds >= STALL_S / 2) ||
+    if (!node || !(seconds >= (pt_node_had (node, PT_FINDING_BOTTLENECK) ? STALL_S : STUCK_S)) ||
         (seconds < UNUSUAL * usual_s (evidence, node) && !pt_node_had (node, PT_FINDING_STALL)))
       continue;
     node->stuck = TRUE;
@@ -170,6 +185,18 @@ cure_preroll (const PtNode *sink, const PtNode *unfed_sink)
   return g_strdup_printf ("Feed %s, or set async=false on it", unfed_sink->block->name);
 }
 
+static char *
+cure_block (const PtBlock *block)
+{
+  if (g_strcmp0 (block->type, "appsink") == 0)
+    return g_strdup ("Make the application take its buffers, or set drop=true");
+  if (block->v[PT_BLOCK_CPU_PCT] > 20)
+    return g_strdup_printf ("Profile %s, to see where it spins", block->name);
+  if (block->roles & PT_ROLE_PACER)
+    return g_strdup ("Check the timestamps, the clock and the device, or set sync=false");
+  return g_strdup_printf ("Find what %s, or a probe on its output, waits for", block->name);
+}
+
 static void
 report_stall (PtEvidence *evidence, const Stall *stall)
 {
@@ -183,12 +210,7 @@ report_stall (PtEvidence *evidence, const Stall *stall)
   switch (stall->sign) {
   case IN_A_BLOCK:
     g_string_append_printf (text, " has held thread %s for %s", thread, time.text);
-    cure = g_strcmp0 (stall->node->block->type, "appsink") == 0
-               ? g_strdup ("Make the application take its buffers, or set drop=true")
-               : g_strdup_printf (stall->node->block->v[PT_BLOCK_CPU_PCT] > 20
-                                      ? "Profile %s, to see where it spins"
-                                      : "Find what %s, or a probe on its output, waits for",
-                                  name);
+    cure = cure_block (stall->node->block);
     break;
   case IN_PREROLL:
     g_string_append_printf (text, " has held thread %s in preroll for %s, and %s gets nothing",
@@ -212,7 +234,7 @@ report_stall (PtEvidence *evidence, const Stall *stall)
     break;
   case ON_THE_CLOCK:
     g_string_append_printf (text, " has waited %s for the time of one buffer", time.text);
-    cure = g_strdup ("Check the timestamps and the clock, or set sync=false");
+    cure = cure_block (stall->node->block);
     break;
   case NO_STALL:
     g_assert_not_reached ();

@@ -119,6 +119,9 @@ bottleneck_says_how_it_spends_its_time (void **state)
                    "starved: enc passes 10 of 30 frames/s: it lacks a core 83% of the time");
   assert_contains (judge (CAMERA "src out_per_s=15 blocked_pct=1"),
                    "bottleneck: src gives 15 of 30 buffers/s: it waits for its input");
+  /* Two threads take turns in it. */
+  assert_contains (judge (SLOW_CAMERA "enc tid=3 wait_pct=50 proc_ms=99"),
+                   "it waits 99 ms on each");
   /* With a whole core it would still be too slow. */
   assert_contains (judge (SLOW_CAMERA "enc cpu_pct=45 runqueue_pct=53"), "bottleneck: enc");
   assert_contains (judge (SLOW_CAMERA "conv cpu_pct=45; enc cpu_pct=54"),
@@ -156,6 +159,10 @@ stalls_name_their_origin (void **state)
   assert_contains (judge (STOPPED_CAMERA "@3 inside=src inside_s=130"),
                    "stall: src has produced nothing for 2.2 min");
   assert_contains (judge (STOPPED_CAMERA "@3 inside=q inside_s=3"), "Look for a blocked pad");
+  assert_contains (
+      judge (STOPPED_CAMERA "sink pacer type=appsink nominal_per_s=30; @3 inside=sink inside_s=3"),
+      "stall: sink has held thread t3 for 3 s (Make the application take its buffers");
+  assert_string_equal (judge (SLOW_CAMERA "enc wait_pct=98; @3 inside=enc inside_s=0.9"), "");
   assert_string_equal (judge (FORK "t>a; @1 inside=a inside_s=3"),
                        "stall: a has held thread t1 in preroll for 3 s, and b gets nothing; the "
                        "change to PLAYING is pending (Put a queue on each branch of t)\n");
