@@ -8,8 +8,8 @@ static const char *const runtime_prefixes[] = {
   "[pango]", "ZMQbg", "libusb", "uhd_",    "pipetop",   "threaded-", "alsa-pip", "pw-data-loop",
 };
 
-/* The name is the type and the unique id, cut to 15 bytes: up to 3.10.11 at the end, and from
- * 3.10.12 between the two. Before that, a cut name may end in the id's first digit. */
+/* The name is the type and the unique id. To fit 15 bytes the type is cut, and up to 3.10.11 the id
+ * then loses its last digit. */
 gboolean
 pt_gr_thread_name_fits (const char *name, const PtGrBlock *block)
 {
