@@ -252,6 +252,8 @@ typedef struct {
   uint32_t interval_ms;       /* of the last to collect */
 
   PtFeedPulse pulse;
+  PtFeedU64
+      exit_cpu_ns; /* the process's CPU clock as it exits; only its parent can read that later */
 } PtFeedHeader;
 
 /* How often the tracer reads levels and counters, for monitors with this interval. */
@@ -276,4 +278,4 @@ typedef struct {
 } PtFeed;
 
 _Static_assert(sizeof (PtFeedThread) == 128, "each busy thread has cache lines of its own");
-_Static_assert(sizeof (PtFeed) == 41816144, "a new layout needs a new PT_FEED_VERSION");
+_Static_assert(sizeof (PtFeed) == 41816152, "a new layout needs a new PT_FEED_VERSION");

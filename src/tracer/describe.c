@@ -98,8 +98,6 @@ append_value (GString *out, const char *name, const GValue *value)
         (g_enum_get_value (g_type_class_peek (G_VALUE_TYPE (value)), g_value_get_enum (value))
              ?: &(GEnumValue){ .value_nick = "?" })
             ->value_nick);
-  else if (GST_VALUE_HOLDS_CAPS (value))
-    spelled = gst_value_get_caps (value) ? gst_caps_to_string (gst_value_get_caps (value)) : NULL;
   else
     spelled = gst_value_serialize (value);
   append_harmless (out, spelled ?: "none");
@@ -108,6 +106,12 @@ append_value (GString *out, const char *name, const GValue *value)
                                 out->str);
     g_string_append (out, "...");
   }
+}
+
+static gboolean
+has_structure (const GstCaps *caps)
+{
+  return caps && gst_caps_get_size (caps) > 0;
 }
 
 static void
@@ -127,11 +131,14 @@ append_caps (GString *out, const GstCaps *caps)
     const GValue *value = gst_structure_get_value (structure, name);
 
     /* Buffers hold codec data and keys; an RTP stream's keys come as a-crypto. */
-    if (is_plain (G_VALUE_TYPE (value)) && !g_str_has_prefix (name, "a-")) {
+    if ((is_plain (G_VALUE_TYPE (value)) || !gst_value_is_fixed (value)) &&
+        !g_str_has_prefix (name, "a-")) {
       g_string_append_printf (out, ", %s=", name);
       append_value (out, name, value);
     }
   }
+  if (gst_caps_get_size (caps) > 1)
+    g_string_append (out, "; ...");
 }
 
 void
@@ -139,7 +146,7 @@ pt_describe_caps (PtFeedInlet *inlet, const GstCaps *caps)
 {
   g_autoptr (GString) text = g_string_new (NULL);
 
-  if (caps && gst_caps_get_size (caps) > 0)
+  if (has_structure (caps))
     append_caps (text, caps);
   publish_text (&inlet->caps.sequence, inlet->caps.text, sizeof inlet->caps.text, text->str);
 }
@@ -168,10 +175,14 @@ pt_describe_properties (PtFeedBlock *block, GstElement *element)
       continue;
     g_value_init (&value, specs[i]->value_type);
     g_object_get_property (G_OBJECT (element), specs[i]->name, &value);
-    if (g_param_value_defaults (specs[i], &value))
+    if (GST_VALUE_HOLDS_CAPS (&value) ? !has_structure (gst_value_get_caps (&value))
+                                      : g_param_value_defaults (specs[i], &value))
       continue;
     g_string_append_printf (text, "%s=", specs[i]->name);
-    append_value (text, specs[i]->name, &value);
+    if (GST_VALUE_HOLDS_CAPS (&value))
+      append_caps (text, gst_value_get_caps (&value));
+    else
+      append_value (text, specs[i]->name, &value);
     g_string_append_c (text, '\n');
   }
   publish_text (&block->texts.sequence, block->texts.properties, sizeof block->texts.properties,

@@ -172,6 +172,13 @@ after_fork_in_child (void)
   errno = saved_errno;
 }
 
+__attribute__ ((destructor)) static void
+before_exit (void)
+{
+  if (pt_feed)
+    pt_feed->header.exit_cpu_ns = pt_clock_ns (CLOCK_PROCESS_CPUTIME_ID);
+}
+
 /* Copies of the tracer at other paths or of other versions see the same mark. */
 static gboolean
 claim_process (void)

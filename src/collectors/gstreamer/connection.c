@@ -52,9 +52,13 @@ pt_connection_open (int pid, GError **error)
 {
   int fd = pt_memfd_open (pid, PT_FEED_NAME, O_RDWR);
 
-  /* A process that is not ours to read is the threads collector's to explain. */
   if (fd < 0) {
-    if (errno != ENOENT && errno != ESRCH && errno != EACCES)
+    /* The kernel also refuses the owner of a process that has dropped privileges. */
+    if (errno == EACCES || errno == EPERM)
+      g_set_error (
+          error, PT_ERROR, PT_ERROR_FAILED,
+          "Only threads are measured: process %d is not yours to read; run pipetop as root", pid);
+    else if (errno != ENOENT && errno != ESRCH)
       g_set_error (error, PT_ERROR, PT_ERROR_FAILED, "Cannot open the feed of process %d: %s", pid,
                    g_strerror (errno));
     return NULL;

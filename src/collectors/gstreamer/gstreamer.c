@@ -131,6 +131,14 @@ pt_gstreamer_collector_refresh (PtCollector *collector, PtBlockId id)
   }
 }
 
+guint64
+pt_gstreamer_collector_exit_cpu_ns (PtCollector *collector)
+{
+  const PtConnection *connection = ((Collector *) collector)->connection;
+
+  return connection ? connection->feed->header.exit_cpu_ns : 0;
+}
+
 void
 pt_gstreamer_collector_ring (PtCollector *collector)
 {

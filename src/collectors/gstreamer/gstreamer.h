@@ -14,6 +14,9 @@ PtCollector *pt_gstreamer_collector_new (int pid, gboolean from_start, GError **
 /* Asks for the properties of @block to be read afresh. Blocks of other processes are ignored. */
 void pt_gstreamer_collector_refresh (PtCollector *collector, PtBlockId block);
 
+/* The CPU clock of a process that has ended by exit(), or 0. */
+guint64 pt_gstreamer_collector_exit_cpu_ns (PtCollector *collector);
+
 /* Makes the tracer take a turn now, and waits briefly until it has. */
 void pt_gstreamer_collector_ring (PtCollector *collector);
 

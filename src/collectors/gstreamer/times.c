@@ -218,8 +218,11 @@ add_up_to_process (PtMirror *mirror, PtProcess *process)
 
   PT_EACH (PtMirrorBlock, block, mirror->tables[PT_FEED_BLOCKS])
     sum_pct += block->now.row ? block->now.row->v[PT_BLOCK_CPU_PCT] : 0;
-  if (!pt_known (total_pct))
+  if (!pt_known (total_pct)) {
+    /* It ended unseen, having used at least what its blocks did. */
+    process->v[PT_PROCESS_CPU_NS] += sum_pct / 100 * mirror->span_ns;
     return;
+  }
   process->v[PT_PROCESS_UNATTRIBUTED_CPU_PCT] = MAX (total_pct - sum_pct, 0);
   PT_EACH (PtMirrorBlock, block, mirror->tables[PT_FEED_BLOCKS]) {
     if (block->now.row && sum_pct > total_pct) {
