@@ -352,7 +352,7 @@ add_counters (const Interval *interval)
                  block->v[has_output ? PT_BLOCK_OUT_PER_S : PT_BLOCK_IN_PER_S]);
     add_counter (interval, block->pid, block->id, block->name, "fill", "%",
                  block->v[PT_BLOCK_QUEUE_FILL_PCT]);
-    add_counter (interval, block->pid, block->id, block->name, "queued", "buffers",
+    add_counter (interval, block->pid, block->id, block->name, "queued", "count",
                  block->v[PT_BLOCK_QUEUE_BUFFERS]);
   }
   PT_EACH (PtLink, link, snapshot->links) {

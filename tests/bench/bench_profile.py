@@ -51,13 +51,13 @@ def compare(name: str, argv: List[str], data: Path) -> None:
         # Starting up counts against pipetop too.
         our_wait = time.monotonic() - began - SECONDS
         record_cpu = finish(record)[1]
+        began = time.monotonic()
+        theirs, report_cpu = finish(start(["perf", "report", "--stdio", "--no-children", "--no-inline",
+                                           "-i", str(data)]))
+        their_wait = time.monotonic() - began
     finally:
         target.kill()
         target.wait()
-    began = time.monotonic()
-    theirs, report_cpu = finish(start(["perf", "report", "--stdio", "--no-children", "--no-inline",
-                                       "-i", str(data)]))
-    their_wait = time.monotonic() - began
     report(f"profile: wait for the result / perf report, {name}", our_wait / their_wait, "x",
            f"{1000 * our_wait:.0f} ms, perf {1000 * their_wait:.0f} ms", at_most=0.5)
     report(f"profile: CPU in all, {name}", our_cpu, "s",
