@@ -226,3 +226,13 @@ pt_snapshot_find_block (const PtSnapshot *snapshot, PtBlockId id)
 
   return place ? &g_array_index (snapshot->blocks, PtBlock, place - 1) : NULL;
 }
+
+PtFinding *
+pt_snapshot_find_finding (const PtSnapshot *snapshot, PtFindingKind kind, PtBlockId block)
+{
+  PT_EACH (PtFinding, finding, snapshot ? snapshot->findings : NULL) {
+    if (finding->kind == kind && finding->block == block)
+      return finding;
+  }
+  return NULL;
+}

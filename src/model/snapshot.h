@@ -213,3 +213,6 @@ void pt_block_add_tid (PtBlock *block, int tid);
 /* NULL if there is none. Finding a block takes constant time. */
 PtProcess *pt_snapshot_find_process (const PtSnapshot *snapshot, int pid);
 PtBlock *pt_snapshot_find_block (const PtSnapshot *snapshot, PtBlockId id);
+/* Here @snapshot may be NULL. */
+PtFinding *pt_snapshot_find_finding (const PtSnapshot *snapshot, PtFindingKind kind,
+                                     PtBlockId block);
