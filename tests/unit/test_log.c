@@ -296,6 +296,7 @@ dress_of_a_log_changes_nothing (void **state)
 {
   static const char *const changes[][2] = {
     { "\n", "\r\n" },
+    { "\n", "\r" },
     { "\n", "  \n\n" },
     { "\n", "\nSetting pipeline to PLAYING ...\n" },
     { "\n", "\n0:00:09.000000000  4312 0x1 WARN  basesrc gstbasesrc.c:1:f:<cam> :0:: latency, "

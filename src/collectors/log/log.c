@@ -23,6 +23,7 @@ typedef struct {
   double interval_s;
   PtLines *lines;
   goffset offset; /* after the last whole line */
+  PtLine rest;    /* of that line */
   gboolean is_utf16;
   gboolean mentions_tracers; /* it has lines of the category, if none to read yet */
   PtLogIntervals *intervals;
@@ -68,7 +69,41 @@ static void
 go_to (Log *self, goffset offset)
 {
   self->offset = offset;
+  self->rest.length = 0;
   pt_lines_restart (self->lines, offset);
+}
+
+static gboolean
+is_followed (const Log *self)
+{
+  return self->follow && self->is_file && !pt_lines_are_compressed (self->lines);
+}
+
+/* A carriage return ends a line too. PT_READ_SNAPSHOT stands for a line. */
+static PtReadStatus
+read_line (Log *self, PtLine *line, GError **error)
+{
+  if (self->rest.length == 0) {
+    PtDamage damage = PT_DAMAGE_NONE;
+    PtReadStatus status = pt_lines_next (self->lines, line, &damage, error);
+
+    if (status != PT_READ_SNAPSHOT)
+      return status;
+    /* Its writer is in the middle of it. */
+    if (!line->ended && is_followed (self))
+      return PT_READ_END;
+    self->offset += (goffset) line->length + 1;
+    self->rest = *line;
+  }
+
+  const char *end = memchr (self->rest.text, '\r', self->rest.length);
+
+  *line = self->rest;
+  if (end)
+    line->length = end + 1 - line->text;
+  self->rest.text += line->length;
+  self->rest.length -= line->length;
+  return PT_READ_SNAPSHOT;
 }
 
 /* PT_READ_SNAPSHOT stands for a record. */
@@ -76,16 +111,11 @@ static PtReadStatus
 read_record (Log *self, GError **error)
 {
   while (!self->has_record) {
-    PtDamage damage = PT_DAMAGE_NONE;
     PtLine line;
-    PtReadStatus status = pt_lines_next (self->lines, &line, &damage, error);
+    PtReadStatus status = read_line (self, &line, error);
 
     if (status != PT_READ_SNAPSHOT)
       return status;
-    /* Its writer is in the middle of it. */
-    if (!line.ended && self->follow && self->is_file && !pt_lines_are_compressed (self->lines))
-      return PT_READ_END;
-    self->offset += (goffset) line.length + 1;
     self->has_record = pt_log_record_parse (&self->record, line.text, line.length, self->scratch);
     look_at_other_line (self, &line);
   }
@@ -132,7 +162,7 @@ read_snapshot (Log *self, PtSnapshot **snapshot, GError **error)
   }
   if (status != PT_READ_END)
     return status == PT_READ_ERROR ? fail (self, error) : status;
-  if (self->follow && self->is_file && !pt_lines_are_compressed (self->lines))
+  if (is_followed (self))
     return wait_for_growth (self, snapshot, error);
   if (!pt_log_intervals_have_begun (self->intervals))
     return refuse_contents (self, error);

@@ -220,8 +220,9 @@ static void
 add_block (const Interval *interval, PtLogElement *element)
 {
   PtSnapshot *snapshot = interval->snapshot;
-  PtBlock *block = pt_snapshot_add_block (
-      snapshot, interval->run->pid, id_of (interval->run, element), element->name, element->type);
+  PtBlock *block =
+      pt_snapshot_add_block (snapshot, interval->run->pid, id_of (interval->run, element),
+                             element->name, element->type ? element->type : "");
 
   block->roles = element->roles;
   block->state = element->state;
