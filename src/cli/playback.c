@@ -263,6 +263,14 @@ has_new_finding (const PtHistory *history)
   return FALSE;
 }
 
+static gboolean
+skip_to_change (PtPlayback *playback, gint64 until_us, GError **error)
+{
+  if (playback->reader->hurry && !playback->waiting)
+    playback->reader->hurry (playback->reader, until_us);
+  return skip (playback, error);
+}
+
 gboolean
 pt_playback_seek_next_finding (PtPlayback *playback, GError **error)
 {
@@ -273,7 +281,7 @@ pt_playback_seek_next_finding (PtPlayback *playback, GError **error)
 
   if (!check_can_seek (playback, error))
     return FALSE;
-  while (skip (playback, &failure)) {
+  while (skip_to_change (playback, until_us, &failure)) {
     gboolean found = has_new_finding (&outlet->history);
 
     if (!found && g_get_monotonic_time () < until_us)

@@ -147,10 +147,10 @@ explain_missing_blocks (const PtWatch *watch)
 {
   if (watch->gstreamer || watch->gnuradio)
     return NULL;
-  if (watch->feed_problem)
-    return watch->feed_problem;
   if (watch->probe.forbidden)
     return "Only threads are measured: it is not ours to read; run pipetop as root";
+  if (watch->feed_problem)
+    return watch->feed_problem;
   /* A launched process is traced from its first pipeline on. */
   if (watch->probe.kind != PT_KIND_GSTREAMER || (watch->launched && !watch->streams))
     return NULL;
@@ -185,6 +185,9 @@ collect_blocks (PtWatch *watch, PtSnapshot *snapshot)
 void
 pt_watch_collect (PtWatch *watch, PtSnapshot *snapshot)
 {
+  if (watch->gstreamer)
+    pt_threads_collector_set_exit_cpu (watch->threads,
+                                       pt_gstreamer_collector_exit_cpu_ns (watch->gstreamer));
   watch->threads->collect (watch->threads, snapshot);
   collect_blocks (watch, snapshot);
 }

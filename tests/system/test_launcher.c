@@ -156,6 +156,19 @@ pipelines_of_children_are_counted_whole (void **state)
 }
 
 static void
+a_reaped_child_has_all_its_cpu (void **state)
+{
+  g_autoptr (PtRun) run =
+      pt_run ("--json -d 60 -- sh -c 'gst-launch-1.0 --no-fault -q videotestsrc "
+              "name=src pattern=snow num-buffers=200 ! fakesink; true'");
+  json_t *snapshot = pt_run_snapshot (run, 0);
+  double source_ns = pt_json_number (pt_json_row (snapshot, "blocks", "src"), "cpu_ns");
+
+  assert_between (pt_json_number (snapshot, "processes.1.cpu_ns"), source_ns, source_ns + 2e9);
+  assert_between (pt_json_number (snapshot, "processes.1.cpu_pct"), 0.1, 200);
+}
+
+static void
 a_python_pipeline_is_counted_whole (void **state)
 {
   const char *script = pt_scratch_file (
@@ -246,6 +259,7 @@ main (void)
     cmocka_unit_test (signals_are_passed_on),
     cmocka_unit_test (the_command_survives_a_killed_pipetop),
     cmocka_unit_test (pipelines_of_children_are_counted_whole),
+    cmocka_unit_test (a_reaped_child_has_all_its_cpu),
     cmocka_unit_test (a_python_pipeline_is_counted_whole),
     cmocka_unit_test (a_flowgraph_in_a_child_is_found),
     cmocka_unit_test (the_demo_shows_its_flaw),

@@ -20,6 +20,7 @@ typedef struct {
   guint64 first_cpu_ns;
   guint64 interval_start_cpu_ns;
   guint64 cpu_ns;
+  guint64 exit_cpu_ns;
 } Threads;
 
 const PtProcStat *
@@ -79,14 +80,14 @@ add_rows (Threads *self, PtSnapshot *snapshot, gboolean was_read, double elapsed
   else if (self->stat.state == 'T' || self->stat.state == 't')
     process->state = "stopped";
   process->v[PT_PROCESS_CPU_NS] = (double) (self->cpu_ns - self->first_cpu_ns);
+  if (elapsed_ns > 0 && (was_read || self->exit_cpu_ns > 0))
+    process->v[PT_PROCESS_CPU_PCT] =
+        100 * (double) (self->cpu_ns - self->interval_start_cpu_ns) / elapsed_ns;
   if (!was_read)
     return;
   process->v[PT_PROCESS_UPTIME_S] = (double) pt_proc_age_ns (self->stat.start_ns) / 1e9;
   if (self->stat.rss_bytes > 0)
     process->v[PT_PROCESS_RSS_BYTES] = (double) self->stat.rss_bytes;
-  if (elapsed_ns > 0)
-    process->v[PT_PROCESS_CPU_PCT] =
-        100 * (double) (self->cpu_ns - self->interval_start_cpu_ns) / elapsed_ns;
 
   PT_EACH (PtTask, task, self->tasks->list) {
     PtThread *row = pt_snapshot_add_thread (snapshot, self->pid, task->tid, task->name);
@@ -116,6 +117,8 @@ collect (PtCollector *collector, PtSnapshot *snapshot)
 
   if (was_read)
     pt_tasks_read_names (self->tasks);
+  else
+    self->cpu_ns = MAX (self->cpu_ns, self->exit_cpu_ns);
   add_rows (self, snapshot, was_read, 1e3 * (double) (now_us - self->interval_start_us));
   start_interval (self, now_us);
 }
@@ -126,6 +129,12 @@ pt_threads_collector_peek (PtCollector *collector, PtSnapshot *snapshot)
   Threads *self = (Threads *) collector;
 
   add_rows (self, snapshot, read_process (self), 0);
+}
+
+void
+pt_threads_collector_set_exit_cpu (PtCollector *collector, guint64 cpu_ns)
+{
+  ((Threads *) collector)->exit_cpu_ns = cpu_ns;
 }
 
 guint32

@@ -19,5 +19,9 @@ void pt_threads_collector_peek (PtCollector *collector, PtSnapshot *snapshot);
 /* Looks now. Once the process is gone, the result is the last one with the state 'X'. */
 const PtProcStat *pt_threads_collector_stat (PtCollector *collector);
 
+/* The process's CPU clock as it exited, or 0. It completes the last row of a process that is reaped
+ * before it can be read. */
+void pt_threads_collector_set_exit_cpu (PtCollector *collector, guint64 cpu_ns);
+
 /* How many threads it has ever seen. */
 guint32 pt_threads_collector_n_born (PtCollector *collector);
