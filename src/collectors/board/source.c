@@ -196,7 +196,7 @@ merge_values (PtDevice *merged, const PtDevice *row, gboolean stale)
 void
 pt_board_source_finish (PtBoardSource *source, gint64 deadline_us, PtSnapshot *snapshot)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&source->lock);
+  g_autoptr (GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new (&source->lock);
   const PtBoardFormat *format = source->probe->format;
 
   if (source->started && source->start_us + source->last_duration_us < deadline_us)
