@@ -28,11 +28,13 @@ static const PtGrArchitecture architectures[] = {
 #endif
 
 /* A member takes `words` pointers and `bytes` more. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments name a member */
 #define MEMBER(key, type, member, words, bytes)                                                    \
   {                                                                                                \
     key, G_STRUCT_OFFSET (PtGrLayout, type.member), G_STRUCT_OFFSET (PtGrLayout, type.size),       \
         words, bytes                                                                               \
   }
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static const struct {
   const char *key;
@@ -44,7 +46,6 @@ static const struct {
   { "block_registry.primitive_map", G_STRUCT_OFFSET (PtGrLayout, primitive_map), 0, 0, 0 },
   { "pmt_base.size", G_STRUCT_OFFSET (PtGrLayout, pmt_base_size), 0, 0, 0 },
   { "pmt_t.size", G_STRUCT_OFFSET (PtGrLayout, pmt_size), 0, 0, 0 },
-  /* NOLINTBEGIN(bugprone-macro-parentheses) */
   MEMBER ("block.d_name", block, name, 2, 16),
   MEMBER ("block.d_unique_id", block, unique_id, 1, 0),
   MEMBER ("block.d_symbol_name", block, symbol_name, 2, 16),
@@ -67,7 +68,6 @@ static const struct {
   MEMBER ("buffer_reader.d_read_index", reader, index, 0, 4),
   MEMBER ("buffer_reader.d_abs_read_offset", reader, count, 0, 8),
   MEMBER ("buffer_reader.d_link", reader, link, 1, 0),
-  /* NOLINTEND(bugprone-macro-parentheses) */
 };
 
 const PtGrArchitecture *
