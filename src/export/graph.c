@@ -91,12 +91,15 @@ place_blocks (Drawing *drawing, const GArray *rows)
 static void
 open_cluster (Drawing *drawing, const PtBlock *bin)
 {
-  g_autofree char *detail = g_strconcat (bin->type ? bin->type : "",
-                                         bin->pending ? ", going to " : NULL, bin->pending, NULL);
+  g_autoptr (GString) detail = g_string_new (bin->type);
 
+  if (!bin->parent && drawing->snapshot->processes->len > 1)
+    g_string_append_printf (detail, " in process %d", bin->pid);
+  if (bin->pending)
+    g_string_append_printf (detail, ", going to %s", bin->pending);
   g_string_append_printf (drawing->dot, "subgraph cluster_%u {\ncolor=%s label=<", bin->id,
                           place_of (drawing, bin->id)->has_finding ? ALARM_COLOUR : "\"#a0a8b0\"");
-  pt_graph_label_name (drawing->dot, bin->name, detail);
+  pt_graph_label_name (drawing->dot, bin->name, detail->str);
   g_string_append (drawing->dot, ">\n");
 }
 

@@ -6,7 +6,7 @@
 
 #define GREY "<FONT COLOR=\"#606060\" POINT-SIZE=\"10\">"
 #define BAR_WIDTH 70
-#define NAME_COLUMNS 36
+#define NAME_COLUMNS 44
 #define SENTENCE_COLUMNS 110
 #define MAX_TEXT_CHARS 600
 #define MAX_FINDINGS 8
@@ -99,10 +99,12 @@ append_bar (GString *dot, double fill_pct)
   const struct {
     int width;
     const char *colour;
-  } parts[] = { { filled, fill_pct >= 90 ? "#d04030" : "#4a86c5" },
-                { BAR_WIDTH - filled, "#e4e4e4" } };
+  } parts[] = { { filled, "#4a86c5" }, { BAR_WIDTH - filled, "#e4e4e4" } };
 
-  g_string_append (dot, "<TR><TD><TABLE BORDER=\"0\" CELLSPACING=\"0\" CELLPADDING=\"0\"><TR>");
+  g_string_append_printf (dot,
+                          "<TR><TD><TABLE BORDER=\"0\" CELLSPACING=\"0\" CELLPADDING=\"0\""
+                          " FIXEDSIZE=\"TRUE\" WIDTH=\"%d\" HEIGHT=\"7\"><TR>",
+                          BAR_WIDTH);
   for (gsize i = 0; i < G_N_ELEMENTS (parts); i++) {
     if (parts[i].width > 0)
       g_string_append_printf (dot, "<TD WIDTH=\"%d\" HEIGHT=\"7\" BGCOLOR=\"%s\"></TD>",

@@ -18,6 +18,7 @@ static const Limits to_last = { 75, 0.98, 35, 55, 60 };
 /* A rival must be this much busier than the block named before to take its place. */
 #define INCUMBENT_ADVANTAGE 1.3
 #define CLEARLY_LATE_MS 100
+#define FULL_QUEUE_PCT 90
 #define LONG_MESSAGE_QUEUE 100
 
 /* How a block spends its thread's time, in percent. */
@@ -35,6 +36,7 @@ typedef struct {
   double thread_lacks_core_pct;
   double pace; /* the share of the wanted rate that it reaches, or unknown */
   const PtNode *dropper;
+  const PtNode *driver; /* the block whose thread it is */
 } Suspect;
 
 static double
@@ -60,17 +62,25 @@ rate_of (const PtNode *node)
 }
 
 /* The part of a block's waiting that holds the stream up. Waiting for input or for the clock does
- * not, but a sink whose buffers are late cannot be waiting for the clock. */
+ * not. But a sink whose buffers are late cannot be waiting for the clock, nor a full queue for
+ * input, and a source with no thread of its own makes the block that pulls from it wait. */
 static double
 harmful_wait_pct (const PtNode *node)
 {
+  const double *v = node->v;
   guint roles = node->block->roles;
+  double wait_pct = pt_or_zero (v[PT_BLOCK_WAIT_PCT]);
 
-  if (roles & (PT_ROLE_SOURCE | PT_ROLE_QUEUE))
-    return 0;
   if (roles & PT_ROLE_PACER && !(pt_node_lateness_ms (node) > CLEARLY_LATE_MS))
     return 0;
-  return fmin (pt_or_zero (node->v[PT_BLOCK_WAIT_PCT]), node->holds_up_pct);
+  if (roles & PT_ROLE_SOURCE)
+    return node->driven_tid || !node->block->tids || roles & PT_ROLE_LIVE ? 0 : wait_pct;
+  if (roles & PT_ROLE_QUEUE)
+    return node->driven_tid && node->n_outputs == 1 && v[PT_BLOCK_QUEUE_FILL_PCT] >= FULL_QUEUE_PCT
+               ? fmax (0, 100 - v[PT_BLOCK_BLOCKED_PCT] - v[PT_BLOCK_CPU_PCT] -
+                              pt_or_zero (v[PT_BLOCK_RUNQUEUE_PCT]))
+               : 0;
+  return node->driven_tid ? fmin (wait_pct, node->holds_up_pct) : wait_pct;
 }
 
 static Load
@@ -199,7 +209,12 @@ describe_cause (const Suspect *suspect, GString *text)
                           pt_phrase_time (load.waits * ms_per_pct).text);
   if (g_strcmp0 (node->block->type, "appsink") == 0)
     return g_strdup ("Make the application take its buffers sooner, or set drop=true");
-  return g_strdup_printf ("Find what %s waits for: a sleep, a device, a lock or the network", name);
+  if (node->block->roles & PT_ROLE_QUEUE)
+    return g_strdup_printf ("Look for a slow probe on the output of %s", name);
+  return g_strdup_printf ("Find what %s waits for: a device, a lock, %s", name,
+                          node->block->roles & (PT_ROLE_SOURCE | PT_ROLE_SINK)
+                              ? "the disk or the network"
+                              : "a sleep or a probe on its output");
 }
 
 static void
@@ -225,12 +240,16 @@ accuse (PtEvidence *evidence, const Suspect *suspect)
 static gboolean
 falls_behind (Suspect *suspect)
 {
-  const PtNode *node = suspect->node;
+  const PtNode *node = suspect->node, *driver = suspect->driver;
   const Limits *limits = limits_for (node);
 
   if (suspect->thread_pct < limits->full_thread_pct || !(rate_of (node) > 0) || node->stuck)
     return FALSE;
   measure_pace (suspect);
+  /* Bytes that a demuxer pulls have no rate to keep, but its streams have. */
+  if (!pt_known (suspect->pace) && driver && !(driver->block->roles & PT_ROLE_QUEUE) &&
+      driver->v[PT_BLOCK_NOMINAL_PER_S] > 0)
+    suspect->pace = driver->v[PT_BLOCK_OUT_PER_S] / driver->v[PT_BLOCK_NOMINAL_PER_S];
   if (pt_known (suspect->pace))
     return suspect->dropper || suspect->pace < limits->behind;
   /* With no rate to keep, a source that runs flat out is doing what it was asked to. */
@@ -260,6 +279,8 @@ weigh_gstreamer_block (GArray *suspects, GHashTable *by_thread, PtNode *node)
   double score =
       total (load) * (pt_node_had (node, PT_FINDING_BOTTLENECK) ? INCUMBENT_ADVANTAGE : 1);
 
+  if (node->driven_tid)
+    suspect->driver = node;
   suspect->thread_pct += total (load);
   suspect->thread_lacks_core_pct += load.lacks_core;
   if (!suspect->node || score > suspect->score) {
@@ -287,7 +308,7 @@ weigh_radio_block (GArray *suspects, PtNode *node)
   load.waits = fmax (0, 100 - total (load));
   /* Only a thread that mostly wants a core can be said to lack one. */
   double lacks_core = load.waits < 40 ? load.lacks_core : 0;
-  Suspect suspect = { node, load, 0, total (load), lacks_core, PT_UNKNOWN, NULL };
+  Suspect suspect = { node, load, 0, total (load), lacks_core, PT_UNKNOWN, NULL, NULL };
 
   g_array_append_val (suspects, suspect);
 }

@@ -122,6 +122,12 @@ bottleneck_says_how_it_spends_its_time (void **state)
   /* Two threads take turns in it. */
   assert_contains (judge (SLOW_CAMERA "enc tid=3 wait_pct=50 proc_ms=99"),
                    "it waits 99 ms on each");
+  assert_contains (
+      judge (SLOW_CAMERA "q queue.fill_pct=100 blocked_pct=2"),
+      "bottleneck: q passes 10 of 30 frames/s: it waits 98 ms on each (Look for a slow");
+  assert_contains (judge ("disk source tid=1 cpu_pct=1 wait_pct=95 out_per_s=20; disk>demux;"
+                          "demux tid=1 cpu_pct=1 out_per_s=15 nominal_per_s=30; @1 drives=demux"),
+                   "bottleneck: disk passes 20 of 40 buffers/s: it waits 48 ms on each");
   /* With a whole core it would still be too slow. */
   assert_contains (judge (SLOW_CAMERA "enc cpu_pct=45 runqueue_pct=53"), "bottleneck: enc");
   assert_contains (judge (SLOW_CAMERA "conv cpu_pct=45; enc cpu_pct=54"),
