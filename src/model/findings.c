@@ -118,6 +118,14 @@ find_throttling (PtEvidence *evidence)
                         device->note ? device->note : "Cool the board, and check its power supply");
 }
 
+static void
+judge_window (PtEvidence *evidence)
+{
+  pt_find_bottlenecks (evidence);
+  pt_find_radio_bottlenecks (evidence);
+  pt_find_losses (evidence);
+}
+
 /* Findings that the short window no longer shows last if the long one does. */
 static void
 hold_findings (const PtEvidence *recent)
@@ -138,8 +146,7 @@ hold_findings (const PtEvidence *recent)
     node->running = now->running;
     node->stuck = now->stuck;
   }
-  pt_find_bottlenecks (evidence);
-  pt_find_losses (evidence);
+  judge_window (evidence);
 }
 
 /* A late sink comes before drops, since it makes the blocks upstream drop. */
@@ -169,9 +176,9 @@ pt_findings_derive (const PtHistory *history)
     repeat_findings (evidence);
   } else {
     pt_find_stalls (evidence);
+    pt_find_radio_stalls (evidence);
     if (evidence->span_s >= WINDOW_S || evidence->length == PT_HISTORY_LENGTH) {
-      pt_find_bottlenecks (evidence);
-      pt_find_losses (evidence);
+      judge_window (evidence);
       hold_findings (evidence);
       find_throttling (evidence);
     }

@@ -1,5 +1,5 @@
-/* Streams that have stopped, and where. One stuck thread soon stops others, so each pipeline gets
- * one finding, for the likeliest origin. */
+/* GStreamer streams that have stopped, and where. One stuck thread soon stops others, so each
+ * pipeline gets one finding, for the likeliest origin. */
 #include "model/findings_evidence.h"
 
 #define STALL_S 2.0
@@ -244,33 +244,6 @@ report_stall (PtEvidence *evidence, const Stall *stall)
   pt_evidence_add (evidence, PT_FINDING_STALL, stall->node, g_string_free (text, FALSE), cure);
 }
 
-/* A GNU Radio block that has input and room for output, and does nothing. */
-static void
-examine_radio_block (PtEvidence *evidence, PtNode *node)
-{
-  const PtBlock *block = node->block;
-  double seconds = block->v[PT_BLOCK_SILENT_S];
-
-  node->stuck = seconds >= STALL_S / 2;
-  if (!node->running || !(seconds >= STALL_S + 1) ||
-      !(block->v[PT_BLOCK_QUEUE_FILL_PCT] >= FULL_PCT) || node->output_fill_pct >= FULL_PCT / 2)
-    return;
-
-  PtPhrase time = pt_phrase_time (1000 * floor (seconds));
-
-  if (node->n_inputs > 1 && node->input_fill_pct < FULL_PCT / 2)
-    pt_evidence_add (evidence, PT_FINDING_STALL, node,
-                     g_strdup_printf ("%s has waited %s for one input, while another is full",
-                                      block->name, time.text),
-                     g_strdup ("Feed the empty input, or enlarge the full one's buffer with "
-                               "set_min_output_buffer"));
-  else
-    pt_evidence_add (
-        evidence, PT_FINDING_STALL, node,
-        g_strdup_printf ("%s has taken nothing from its full input for %s", block->name, time.text),
-        g_strdup_printf ("Find what the work function of %s waits for", block->name));
-}
-
 static gboolean
 is_stopped (const PtEvidence *evidence, const PtNode *node)
 {
@@ -288,9 +261,7 @@ pt_find_stalls (PtEvidence *evidence)
     const PtBlock *block = node->block;
     Stall *stall = stall_of (evidence, stalls, node);
 
-    if (node->radio) {
-      examine_radio_block (evidence, node);
-    } else if (!(block->roles & PT_ROLE_BIN)) {
+    if (!node->radio && !(block->roles & PT_ROLE_BIN)) {
       stall->flows |= moved_lately (block);
       if (block->roles & PT_ROLE_SINK && block->pending && !moved_lately (block))
         stall->unfed_sink = node;
