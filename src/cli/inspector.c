@@ -1,9 +1,12 @@
 #include "cli/inspector.h"
 
+#include "cli/message.h"
 #include "cli/profiling.h"
 #include "cli/tracing.h"
 #include "collectors/gstreamer/gstreamer.h"
 #include "model/error.h"
+
+#include <unistd.h>
 
 /* The pool holds 200 ms of the fastest pipeline. */
 #define TIMELINE_INTERVAL_MS 50
@@ -222,7 +225,11 @@ on_process (int pid, PtCollector *gstreamer, gpointer data)
   if (!find_process (self, pid))
     g_array_append_vals (self->processes, &(Process){ .pid = pid }, 1);
   find_process (self, pid)->gstreamer = gstreamer;
-  if (!equip_all (self, self->failure ? NULL : &self->failure) && is_command (self))
+  equip_all (self, self->failure ? NULL : &self->failure);
+  /* It was too short-lived to be sampled. */
+  if (g_error_matches (self->failure, G_FILE_ERROR, G_FILE_ERROR_NOENT))
+    g_clear_error (&self->failure);
+  if (self->failure && is_command (self))
     pt_session_quit (self->session, FALSE);
   if (self->handlers && self->handlers->process)
     self->handlers->process (pid, gstreamer, self->data);
@@ -242,6 +249,8 @@ on_process_ended (int pid, gpointer data)
   }
   if (self->processes->len == 0)
     g_clear_handle_id (&self->timer, g_source_remove);
+  if (self->processes->len == 0 && self->profiling)
+    pt_profiling_end (self->profiling);
   if (self->handlers && self->handlers->process_ended)
     self->handlers->process_ended (pid, self->data);
 }
@@ -349,6 +358,11 @@ pt_inspector_run (PtInspector *self, const PtSessionHandlers *handlers, gpointer
     if (!self->slow_trace)
       return 1;
   }
+
+  if (is_command (self) && pt_session_is_live (self->session) && options->duration_s == 0 &&
+      options->count == 0 && isatty (STDERR_FILENO))
+    pt_message ("%s until the process ends or you press Ctrl-C",
+                self->profiling ? "Sampling" : "Tracing");
 
   int status = pt_session_run (self->session, &own, self, &failure);
 

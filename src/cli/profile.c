@@ -2,6 +2,7 @@
 #include "export/profile.h"
 #include "cli/command.h"
 #include "cli/inspector.h"
+#include "cli/message.h"
 #include "export/filename.h"
 #include "export/output.h"
 #include "export/render.h"
@@ -101,7 +102,7 @@ sample (const PtOptions *options, GError **error)
   g_autoptr (PtProfile) profile = pt_inspector_profile (inspector);
 
   if (pt_inspector_farewell (inspector))
-    fprintf (stderr, "%s\n", pt_inspector_farewell (inspector));
+    pt_message ("%s", pt_inspector_farewell (inspector));
   return show (profile, options->output, error) ? status : 1;
 }
 

@@ -14,6 +14,7 @@ struct PtProfiling {
   char *block_name;
   char *subject;
   gint64 start_us;
+  gint64 end_us; /* 0 while it samples */
   GPtrArray *samplers;
   PtSnapshot *latest;
   GHashTable *blocks; /* the ids of those in scope */
@@ -75,13 +76,22 @@ pt_profiling_add_process (PtProfiling *self, int pid, GError **error)
     g_ptr_array_add (self->samplers, sampler);
   if (self->start_us == 0)
     self->start_us = g_get_monotonic_time ();
+  self->end_us = 0;
   return sampler;
+}
+
+void
+pt_profiling_end (PtProfiling *self)
+{
+  self->end_us = g_get_monotonic_time ();
 }
 
 static double
 elapsed_s (const PtProfiling *self)
 {
-  return self->start_us ? (double) (g_get_monotonic_time () - self->start_us) / G_USEC_PER_SEC : 0;
+  gint64 end_us = self->end_us ? self->end_us : g_get_monotonic_time ();
+
+  return self->start_us ? (double) (end_us - self->start_us) / G_USEC_PER_SEC : 0;
 }
 
 static void

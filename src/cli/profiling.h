@@ -15,6 +15,8 @@ gboolean pt_profiling_covers (const PtProfiling *profiling, int pid);
 
 /* Starts sampling @pid. The sampler stays the profiling's. */
 PtSampler *pt_profiling_add_process (PtProfiling *profiling, int pid, GError **error);
+/* The last process has ended. */
+void pt_profiling_end (PtProfiling *profiling);
 /* Learns names, and whom threads work for. */
 void pt_profiling_add_snapshot (PtProfiling *profiling, const PtSnapshot *snapshot);
 

@@ -14,7 +14,7 @@
 #define PT_TIMELINE_NAME "pipetop-timeline-1" /* the number is the layout's version */
 #define PT_TIMELINE_CHUNKS 8192
 #define PT_TIMELINE_CHUNK_EVENTS 253
-#define PT_TIMELINE_MAX_DEPTH 256 /* deeper calls count for the one that encloses them */
+#define PT_TIMELINE_MAX_DEPTH 8192 /* twice the pads that the feed has room for */
 #define PT_TIMELINE_SPAN_NAME_SIZE 64
 
 typedef enum {
@@ -31,8 +31,8 @@ typedef struct {
   uint32_t block;    /* a serial of the feed */
   uint32_t frame;    /* the same for a buffer on both sides of a queue, or 0 */
   uint16_t count;    /* buffers; 0 for an event */
-  uint8_t kind;
-  uint8_t depth; /* how many calls enclose the call */
+  uint16_t kind : 3;
+  uint16_t depth : 13; /* how many calls enclose the call */
 } PtTimelineEvent;
 
 #define PT_TIMELINE_COUNT_MASK 0xffffU

@@ -1,6 +1,5 @@
 #include "profile/event.h"
 
-#include "model/error.h"
 #include "model/snapshot.h"
 #include "target/proc.h"
 
@@ -59,7 +58,8 @@ pt_event_explain (int code, int pid, GError **error)
     reason = "the threads to sample have ended";
   else if (code == EMFILE)
     reason = "each thread needs a descriptor per core; raise ulimit -n, or pick one thread";
-  g_set_error (error, PT_ERROR, PT_ERROR_FAILED, "Cannot profile process %d: %s", pid, reason);
+  g_set_error (error, G_FILE_ERROR, code == ESRCH ? G_FILE_ERROR_NOENT : G_FILE_ERROR_FAILED,
+               "Cannot profile process %d: %s", pid, reason);
 }
 
 static gboolean

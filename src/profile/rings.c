@@ -243,9 +243,7 @@ read_ring (PtRings *self, Ring *ring, gboolean mappings, PtRecordFunc func, gpoi
 
     PtRecordKind kind = pt_record_parse (bytes, header.size, &record);
 
-    /* Child processes inherit the events too. */
-    if (kind == PT_RECORD_LOST || (kind != PT_RECORD_OTHER && record.pid == self->pid &&
-                                   (mappings || is_first_event (ring, &record))))
+    if (kind != PT_RECORD_OTHER && (kind != PT_RECORD_SAMPLE || is_first_event (ring, &record)))
       func (kind, &record, data);
   }
   __atomic_thread_fence (__ATOMIC_SEQ_CST);

@@ -19,5 +19,6 @@ void pt_rings_mark (PtRings *rings);
 
 typedef void (*PtRecordFunc) (PtRecordKind kind, const PtRecord *record, gpointer data);
 
-/* Hands over the records of the process: its new mappings first, then the rest, each once. */
+/* Hands over new mappings first, then the other records, each once. Those of child processes,
+ * which inherit the sampling, are among them. */
 void pt_rings_read (PtRings *rings, PtRecordFunc func, gpointer data);

@@ -26,6 +26,7 @@ struct PtSampler {
   GHashTable *stacks; /* a set of Stack */
   gsize n_frames;
   guint64 lost;
+  GHashTable *children; /* a pid to how many of its samples were left out */
   gboolean sees_kernel;
   gint64 maps_read_us;
 
@@ -88,6 +89,7 @@ pt_sampler_new (int pid, int tid, GError **error)
 
   self->pid = pid;
   self->stacks = g_hash_table_new_full (hash_stack, equal_stacks, g_free, NULL);
+  self->children = g_hash_table_new (NULL, NULL);
   self->space = pt_space_new (pid);
   if (!pt_sampler_check (error))
     return NULL;
@@ -109,6 +111,7 @@ pt_sampler_free (PtSampler *self)
 {
   pt_sampler_stop (self);
   g_hash_table_unref (self->stacks);
+  g_hash_table_unref (self->children);
   pt_space_free (self->space);
   g_free (self);
 }
@@ -164,16 +167,26 @@ count_sample (PtSampler *self, const PtRecord *record)
 }
 
 static void
+count_child_sample (PtSampler *self, int pid)
+{
+  guint count = GPOINTER_TO_UINT (g_hash_table_lookup (self->children, GINT_TO_POINTER (pid)));
+
+  g_hash_table_insert (self->children, GINT_TO_POINTER (pid), GUINT_TO_POINTER (count + 1));
+}
+
+static void
 on_record (PtRecordKind kind, const PtRecord *record, gpointer data)
 {
   PtSampler *self = data;
 
-  if (kind == PT_RECORD_SAMPLE)
-    count_sample (self, record);
-  else if (kind == PT_RECORD_MAPPING)
-    pt_space_map (self->space, &record->mapping);
-  else
+  if (kind == PT_RECORD_LOST)
     self->lost += record->lost;
+  else if (record->pid != self->pid && kind == PT_RECORD_SAMPLE)
+    count_child_sample (self, record->pid);
+  else if (kind == PT_RECORD_SAMPLE)
+    count_sample (self, record);
+  else if (record->pid == self->pid)
+    pt_space_map (self->space, &record->mapping);
 }
 
 void
@@ -219,6 +232,27 @@ add_stack (PtProfile *profile, GHashTable *places, const Stack *stack, double co
   profile->samples += stack->count;
 }
 
+/* Of the children that have no sampler of their own. */
+static void
+note_children (PtProfile *profile, const GPtrArray *samplers)
+{
+  g_autoptr (GHashTable) seen = g_hash_table_new (NULL, NULL);
+  double samples = 0;
+
+  for (guint i = 0; i < samplers->len; i++)
+    g_hash_table_add (seen, GINT_TO_POINTER (((PtSampler *) samplers->pdata[i])->pid));
+  for (guint i = 0; i < samplers->len; i++) {
+    GHashTableIter children;
+
+    g_hash_table_iter_init (&children, ((PtSampler *) samplers->pdata[i])->children);
+    for (gpointer pid, count; g_hash_table_iter_next (&children, &pid, &count);)
+      samples += g_hash_table_add (seen, pid) ? GPOINTER_TO_UINT (count) : 0;
+  }
+  if (samples > NOTABLE_SHARE * profile->samples)
+    pt_profile_add_note (profile, "%.2f s in child processes is left out; profile one with -p.",
+                         samples * PT_SAMPLE_PERIOD_NS / 1e9);
+}
+
 PtProfile *
 pt_sampler_profile (const GPtrArray *samplers, const char *subject, PtSampleFilter filter,
                     gpointer data)
@@ -251,6 +285,7 @@ pt_sampler_profile (const GPtrArray *samplers, const char *subject, PtSampleFilt
     pt_profile_add_note (profile,
                          "%.0f%% is in code without unwind tables, and counts for no caller.",
                          100 * orphans / profile->samples);
+  note_children (profile, samplers);
   if (!sees_kernel)
     pt_profile_add_note (profile,
                          "User space only: kernel time needs root or perf_event_paranoid=1.");

@@ -206,6 +206,19 @@ a_bin_has_its_children (void **state)
 }
 
 static void
+what_cannot_be_sampled_is_no_failure (void **state)
+{
+  require_sampler ();
+
+  g_autoptr (PtRun) brief = pt_run ("profile -- true");
+  g_autoptr (PtRun) parent =
+      pt_run ("profile -- sh -c 'sleep 0.3; \"$0\" 0.2; true' " PT_BURN ("burn"));
+
+  assert_int_equal (brief->status, 0);
+  assert_contains (parent->out, "in child processes is left out");
+}
+
+static void
 pictures_are_drawn (void **state)
 {
   const char *path = pt_scratch_path (PT_HAVE_GRAPHVIZ ? "graph.svg" : "graph.dot");
@@ -279,6 +292,7 @@ main (void)
     cmocka_unit_test (elements_on_one_thread_are_told_apart),
     cmocka_unit_test (a_block_has_its_workers_and_not_its_neighbours),
     cmocka_unit_test (a_bin_has_its_children),
+    cmocka_unit_test (what_cannot_be_sampled_is_no_failure),
     cmocka_unit_test (pictures_are_drawn),
     cmocka_unit_test (gmon_agrees_with_gprof),
     cmocka_unit_test (mistakes_get_one_line),

@@ -76,6 +76,22 @@ a_fast_pipeline_loses_no_buffer (void **state)
 }
 
 static void
+a_long_chain_nests_to_its_end (void **state)
+{
+  g_autoptr (GString) chain = g_string_new (NULL);
+
+  for (int i = 0; i < 300; i++)
+    g_string_append (chain, "identity ! ");
+
+  g_autoptr (PtTrace) trace = read_after (pt_run ("trace -o %s -- " PT_BURN_LAUNCH
+                                                  "fakesrc num-buffers=3 ! %s fakesink name=end",
+                                                  fresh_path (), chain->str));
+
+  assert_int_equal (pt_trace_count (trace, "end"), 3);
+  assert_int_equal (pt_trace_longest (trace, "end")->depth, 300);
+}
+
+static void
 note_cut (const PtTimelineChunk *chunk, guint first, guint count, gpointer cut)
 {
   *(gboolean *) cut |= (chunk->state & PT_TIMELINE_CUT) != 0;
@@ -232,6 +248,7 @@ main (void)
   const struct CMUnitTest tests[] = {
     cmocka_unit_test (each_buffer_has_its_slices_and_flows),
     cmocka_unit_test (a_fast_pipeline_loses_no_buffer),
+    cmocka_unit_test (a_long_chain_nests_to_its_end),
     cmocka_unit_test (a_full_pool_drops_and_counts),
     cmocka_unit_test (one_slow_frame_is_caught),
     cmocka_unit_test (a_quiet_run_writes_nothing),

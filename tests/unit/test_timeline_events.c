@@ -173,7 +173,7 @@ a_garbled_pool_gives_a_sound_trace (void **state)
                                             g_rand_int (rand),
                                             g_rand_int_range (rand, 0, 300) % 260,
                                             g_rand_int_range (rand, 0, PT_TIMELINE_EXIT),
-                                            g_rand_int (rand) };
+                                            g_rand_int_range (rand, 0, 300) };
     read_pool (&rig);
   }
 

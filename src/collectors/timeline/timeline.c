@@ -203,7 +203,7 @@ static guint64
 allowance (Block *block, const PtTimelineEvent *event, guint64 time_ns)
 {
   guint roles = block->facts.roles;
-  gboolean first = block->arrivals == 0;
+  guint64 earlier = block->arrivals;
 
   if (event->count == 0)
     return G_MAXUINT64;
@@ -211,10 +211,12 @@ allowance (Block *block, const PtTimelineEvent *event, guint64 time_ns)
     block->first_arrival_ns = time_ns;
   /* Queues and mixers wait for others. A sink holds its first buffer until the pipeline plays, and
    * one that keeps time holds each for a period, give or take. */
-  if (roles & (PT_ROLE_QUEUE | PT_ROLE_MIXER) || (first && roles & (PT_ROLE_SINK | PT_ROLE_PACER)))
+  if (roles & (PT_ROLE_QUEUE | PT_ROLE_MIXER) ||
+      (earlier == 0 && roles & (PT_ROLE_SINK | PT_ROLE_PACER)))
     return G_MAXUINT64;
-  return roles & PT_ROLE_PACER ? (time_ns - block->first_arrival_ns) / (block->arrivals - 1) * 3 / 2
-                               : 0;
+  if (earlier > 0 && roles & PT_ROLE_PACER)
+    return (time_ns - block->first_arrival_ns) / earlier * 3 / 2;
+  return 0;
 }
 
 static void
