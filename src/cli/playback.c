@@ -244,20 +244,11 @@ pt_playback_seek (PtPlayback *playback, double time_s, GError **error)
 }
 
 static gboolean
-has_finding (const PtSnapshot *snapshot, const PtFinding *wanted)
-{
-  PT_EACH (PtFinding, finding, snapshot ? snapshot->findings : NULL) {
-    if (finding->kind == wanted->kind && finding->block == wanted->block)
-      return TRUE;
-  }
-  return FALSE;
-}
-
-static gboolean
 has_new_finding (const PtHistory *history)
 {
   PT_EACH (PtFinding, finding, history->snapshots[0]->findings) {
-    if (!has_finding (history->snapshots[1], finding))
+    if (!history->snapshots[1] ||
+        !pt_snapshot_find_finding (history->snapshots[1], finding->kind, finding->block))
       return TRUE;
   }
   return FALSE;

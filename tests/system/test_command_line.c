@@ -82,6 +82,24 @@ a_refusal_leaves_nothing_behind (void **state)
   assert_false (g_file_test (path, G_FILE_TEST_EXISTS));
 }
 
+/* Every option that @help lists is in the manual page. */
+static void
+assert_options_documented (const char *help)
+{
+  g_autoptr (GString) manual = pt_file_contents (PT_TEST_SOURCE_DIR "/../share/pipetop.1");
+  g_autoptr (GRegex) option = g_regex_new ("^  (-., )?(--[a-z-]+)", G_REGEX_MULTILINE, 0, NULL);
+  g_autoptr (GMatchInfo) match = NULL;
+
+  assert_true (g_regex_match (option, help, 0, &match));
+  do {
+    g_autofree char *name = g_match_info_fetch (match, 2);
+    g_auto (GStrv) words = g_strsplit (name, "-", -1);
+    g_autofree char *escaped = g_strjoinv ("\\-", words);
+
+    assert_contains (manual->str, escaped);
+  } while (g_match_info_next (match, NULL));
+}
+
 static void
 every_command_has_help (void **state)
 {
@@ -97,6 +115,7 @@ every_command_has_help (void **state)
 
     assert_contains (help->out, names[i]);
     assert_contains (run->out, usage);
+    assert_options_documented (run->out);
     assert_int_equal (run->status, 0);
   }
 }
