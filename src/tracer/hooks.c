@@ -1,6 +1,7 @@
 #include "tracer/hooks.h"
 
 #include "tracer/describe.h"
+#include "tracer/pads.h"
 #include "tracer/threads.h"
 #include "tracer/workers.h"
 
@@ -10,7 +11,7 @@ static gboolean
 pad_linked (GSignalInvocationHint *hint, guint n_values, const GValue *values, gpointer data)
 {
   if (pt_tracer_wake ())
-    pt_registry_track_pad (g_value_get_object (&values[0]));
+    pt_pads_track (g_value_get_object (&values[0]));
   return TRUE;
 }
 
@@ -18,7 +19,7 @@ static gboolean
 pad_unlinked (GSignalInvocationHint *hint, guint n_values, const GValue *values, gpointer data)
 {
   if (pt_feed)
-    pt_registry_unlink (g_value_get_object (&values[0]));
+    pt_pads_unlink (g_value_get_object (&values[0]));
   return TRUE;
 }
 

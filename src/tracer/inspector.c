@@ -13,15 +13,15 @@ enum {
   PADS_EVERY = 16, /* thorough visits */
   STUCK_MS = 900,
   MAX_INSPECTORS = 8,
-  EXIT_WAIT_MS = 100,
+  PAUSE_WAIT_US = 100000,
 };
 
 static guint32 on_duty; /* a futex: the number of the one inspector that should work, or 0 */
 static guint32 visits;  /* counts blocks visited, to show progress */
 static guint32 rounds;  /* a futex */
-static guint32 working; /* a futex: inspectors in a round */
+static int working; /* the number of the inspector that last began a round, until it ends it */
 static guint32 alive;
-static int exiting;
+static int paused; /* by how many callers of pt_inspector_pause() */
 
 /* Caps and the end of the stream may have passed while the pads were not wrapped. */
 static void
@@ -84,17 +84,23 @@ visit (PtBlock *block, gboolean thorough, PtFeedSerial refresh)
   g_atomic_int_set (&inspection->busy, FALSE);
 }
 
+static gboolean
+may_go_on (guint32 self)
+{
+  return pt_load (on_duty) == self && !pt_load (paused);
+}
+
 static void
 do_round (guint32 self, guint number)
 {
   PtFeedSerial refresh = __atomic_exchange_n (&pt_feed->header.refresh_block, 0, __ATOMIC_RELAXED);
   gboolean thorough = number % THOROUGH_EVERY == 0;
 
-  for (guint slot = 0; slot < pt_registry_count_slots () && pt_load (on_duty) == self; slot++) {
+  for (guint slot = 0; slot < pt_registry_count_slots () && may_go_on (self); slot++) {
     visit (pt_registry_block_at (slot), thorough, refresh);
     pt_add (visits, 1);
   }
-  if (thorough && pt_tracer_mode != PT_TRACER_LAUNCHED && pt_load (on_duty) == self) {
+  if (thorough && pt_tracer_mode != PT_TRACER_LAUNCHED && may_go_on (self)) {
     pt_threads_drop_ended ();
     pt_workers_place ();
   }
@@ -106,10 +112,10 @@ inspect (void *data)
   guint32 self = GPOINTER_TO_UINT (data), dice = self;
 
   for (guint number = 0; pt_load (on_duty) == self; number++) {
-    g_atomic_int_inc (&working);
-    if (!g_atomic_int_get (&exiting))
+    g_atomic_int_set (&working, (int) self);
+    if (!g_atomic_int_get (&paused))
       do_round (self, number);
-    g_atomic_int_add (&working, -1);
+    g_atomic_int_compare_and_exchange (&working, (int) self, 0);
     pt_add (visits, 1);
     if (number == 0) {
       pt_add (rounds, 1);
@@ -126,14 +132,18 @@ inspect (void *data)
   return NULL;
 }
 
-/* No getter may run while the libraries behind it are being torn down. */
-static void
-stop_for_exit (void)
+void
+pt_inspector_pause (void)
 {
-  g_atomic_int_set (&exiting, TRUE);
-  pt_store (on_duty, 0);
-  for (int waited_ms = 0; g_atomic_int_get (&working) && waited_ms < EXIT_WAIT_MS; waited_ms++)
-    g_usleep (1000);
+  g_atomic_int_inc (&paused);
+  for (int waited_us = 0; g_atomic_int_get (&working) && waited_us < PAUSE_WAIT_US; waited_us += 500)
+    g_usleep (500);
+}
+
+void
+pt_inspector_resume (void)
+{
+  g_atomic_int_add (&paused, -1);
 }
 
 void
@@ -153,10 +163,10 @@ pt_inspector_keep (gboolean wanted, long wait_ms)
     progress_us = now_us;
   }
   if ((pt_load (on_duty) && now_us - progress_us < STUCK_MS * 1000) ||
-      pt_load (alive) >= MAX_INSPECTORS || pt_load (exiting))
+      pt_load (alive) >= MAX_INSPECTORS)
     return;
   if (last_number == 0)
-    atexit (stop_for_exit);
+    atexit (pt_inspector_pause);
 
   guint32 rounds_before = pt_load (rounds);
 
@@ -172,5 +182,6 @@ pt_inspector_keep (gboolean wanted, long wait_ms)
 void
 pt_inspector_forget (void)
 {
-  on_duty = working = alive = 0;
+  on_duty = alive = 0;
+  working = paused = 0;
 }

@@ -225,6 +225,14 @@ is_pushed_to (const PtPad *inlet)
   return pt_load (inlet->calls) != 0 && !pt_load (inlet->inlet->flow.pulled);
 }
 
+static gboolean
+has_several_inputs (const PtBlock *block)
+{
+  const PtPad *first = pt_acquire (block->inlets);
+
+  return first && pt_load (first->next_inlet);
+}
+
 #define EACH_INLET(inlet, owner)                                                                   \
   for (PtPad * (inlet) = pt_acquire ((owner)->inlets); (inlet);                                    \
        (inlet) = pt_acquire ((inlet)->next_inlet))
@@ -243,7 +251,7 @@ leave_queue (PtPad *outlet, const PtBlock *block, Output *output)
   EACH_INLET (inlet, block) {
     Match match = search (inlet, output, TRUE);
 
-    if (match.strength == MATCH_IDENTITY || !pt_load (block->inlets)->next_inlet) {
+    if (match.strength == MATCH_IDENTITY || !has_several_inputs (block)) {
       pt_store (outlet->fed_by, inlet);
       take (&match, NULL, output);
       return;
@@ -273,8 +281,7 @@ leave_block (const PtBlock *block, PtPad *outer, Output *output)
 
     /* An input that was sent on already says nothing of this output, if others may. */
     if (match.strength == MATCH_EARLIER && pt_load (match.mark->counted) &&
-        block->flags & PT_FEED_MIXER && pt_load (block->inlets) &&
-        pt_load (block->inlets)->next_inlet)
+        block->flags & PT_FEED_MIXER && has_several_inputs (block))
       match.strength = MATCH_NONE;
     has_input = TRUE;
     found = found || match.strength != MATCH_NONE;

@@ -26,8 +26,8 @@ typedef struct {
 
 /* Written under the pad's stream lock, but for `cursor`, and read by the threads that send on. */
 typedef struct {
-  PtMark *open;          /* the mark of the call in progress, or NULL if that is not timed */
-  PtMark *marks;         /* a ring */
+  PtMark *marks; /* a ring */
+  PtMark *open; /* the mark of the call in progress, or NULL if that is not timed */
   guint32 head;          /* published after the mark before it is written */
   guint32 floor;         /* marks before this one were flushed */
   guint32 cursor;        /* follows the newest mark that was found */

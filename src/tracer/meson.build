@@ -1,6 +1,6 @@
 tracer_sources = files(
   'booking.c', 'calls.c', 'describe.c', 'drops.c', 'entries.c', 'hooks.c', 'inspector.c',
-  'latency.c', 'readings.c', 'registry.c', 'roles.c', 'service.c', 'slots.c', 'threads.c',
+  'latency.c', 'pads.c', 'readings.c', 'registry.c', 'roles.c', 'service.c', 'slots.c', 'threads.c',
   'thunks.c', 'tracer.c', 'workers.c',
 ) + files(run_command('find', 'attach', 'timeline', '-name', '*.c', check: true).stdout().split())
 

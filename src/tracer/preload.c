@@ -31,10 +31,17 @@ find_in (const char *library, const char *symbol)
   return found;
 }
 
+/* For a program that looks a function up to see whether it has the library, and finds ours. */
+static int
+fail (void)
+{
+  return 0;
+}
+
 static void *
 find_original (const char *library, const char *symbol)
 {
-  return dlsym (RTLD_NEXT, symbol) ?: find_in (library, symbol);
+  return dlsym (RTLD_NEXT, symbol) ?: find_in (library, symbol) ?: (void *) fail;
 }
 
 static void

@@ -2,16 +2,13 @@
 
 #include "tracer/attach/stuck.h"
 #include "tracer/describe.h"
+#include "tracer/pads.h"
 #include "tracer/threads.h"
-
-#include <pthread.h>
 
 typedef struct {
   GMutex lock;
-  PtSlots block_slots, inlet_slots, outlet_slots;
+  PtSlots block_slots;
   PtBlock blocks[PT_FEED_MAX_BLOCKS];
-  PtPad inlets[PT_FEED_MAX_PADS];
-  PtPad outlets[PT_FEED_MAX_PADS];
 } Registry;
 
 static Registry *registry;
@@ -24,7 +21,7 @@ pt_registry_open (PtFeed *feed)
   Registry *made = pt_map_sparse (sizeof (Registry), -1);
   PtFeedHeader *header = &feed->header;
 
-  if (!made || !pt_threads_open (feed))
+  if (!made || !pt_pads_open (feed) || !pt_threads_open (feed))
     return FALSE;
 
   /* Objects inherited through a fork keep their old records, under the old quark. */
@@ -32,8 +29,6 @@ pt_registry_open (PtFeed *feed)
 
   pt_registry_quark = g_quark_from_string (name);
   made->block_slots = (PtSlots){ header, PT_FEED_BLOCKS, PT_FEED_MAX_BLOCKS, .rest = 128 };
-  made->inlet_slots = (PtSlots){ header, PT_FEED_INLETS, PT_FEED_MAX_PADS, .rest = 128 };
-  made->outlet_slots = (PtSlots){ header, PT_FEED_OUTLETS, PT_FEED_MAX_PADS, .rest = 128 };
   registry = made;
   return TRUE;
 }
@@ -43,6 +38,7 @@ pt_registry_forget (void)
 {
   registry = NULL;
   pt_registry_quark = 0;
+  pt_pads_forget ();
 }
 
 void
@@ -61,15 +57,6 @@ static gboolean
 is_ours (gconstpointer record)
 {
   return registry && (guintptr) record - (guintptr) registry < sizeof (Registry);
-}
-
-/* Zeroes a record of the feed, all but its counter. */
-static void
-clear_record (gpointer record, gsize size)
-{
-  pt_write_begin (record);
-  memset ((guint32 *) record + 1, 0, size - sizeof (guint32));
-  pt_write_end (record);
 }
 
 static void
@@ -125,9 +112,9 @@ add_block_locked (GstElement *element)
   block->feed = &pt_feed->blocks[PT_FEED_SLOT (serial)];
   if (PT_SLOT_WAS_USED (serial)) {
     pt_accounts_release (block);
-    clear_record (&block->feed->identity, sizeof block->feed->identity);
-    clear_record (&block->feed->readings, sizeof block->feed->readings);
-    clear_record (&block->feed->texts, sizeof block->feed->texts);
+    pt_record_clear (&block->feed->identity, sizeof block->feed->identity);
+    pt_record_clear (&block->feed->readings, sizeof block->feed->readings);
+    pt_record_clear (&block->feed->texts, sizeof block->feed->texts);
     block->flags = 0;
     block->drops = (PtDrops){ 0 };
     block->inspection = (PtInspection){ 0 };
@@ -136,20 +123,6 @@ add_block_locked (GstElement *element)
   g_weak_ref_set (&block->element, element);
   g_object_set_qdata_full (G_OBJECT (element), pt_registry_quark, block, block_finalized);
   return block;
-}
-
-/* Replaces the feed's @record, after its counter, by @wanted if that differs. */
-static void
-update_record (gpointer record, gconstpointer wanted, gsize size)
-{
-  guint32 *to = (guint32 *) record + 1;
-  const guint32 *from = (const guint32 *) wanted + 1;
-
-  if (memcmp (to, from, size - sizeof (guint32)) == 0)
-    return;
-  pt_write_begin (record);
-  memcpy (to, from, size - sizeof (guint32));
-  pt_write_end (record);
 }
 
 PtBlock *
@@ -188,209 +161,10 @@ pt_registry_track_identity (GstElement *element)
         (block->state <= GST_STATE_NULL && MAX (wanted.state, wanted.pending) > GST_STATE_NULL);
     wanted.flags = block->flags;
     pt_store (block->state, (GstState) MAX (wanted.state, wanted.pending));
-    update_record (&block->feed->identity, &wanted, sizeof wanted);
+    pt_record_update (&block->feed->identity, &wanted, sizeof wanted);
   }
   pt_registry_unlock ();
   return block;
-}
-
-static void
-set_owner_locked (PtPad *pad, PtBlock *block)
-{
-  if (pad->block == block)
-    return;
-  if (pad->inlet && !pad->internal) {
-    for (PtPad **link = pad->block ? &pad->block->inlets : NULL; link && *link;
-         link = &(*link)->next_inlet) {
-      if (*link == pad) {
-        pt_publish (*link, pad->next_inlet);
-        break;
-      }
-    }
-    if (block) {
-      pt_store (pad->next_inlet, block->inlets);
-      pt_publish (block->inlets, pad);
-    }
-  }
-  pt_store (pad->account, NULL);
-  pt_store (pad->block, block);
-}
-
-static guint32 *
-holder_of (const PtPad *pad)
-{
-  return pad->inlet ? &pad->inlet->holder_tid : &pad->outlet->holder_tid;
-}
-
-static void
-unlink_locked (PtPad *pad)
-{
-  pt_store (pad->peer, NULL);
-  pt_write_begin (&pad->feed->sequence);
-  pad->feed->flags &= ~(guint32) PT_FEED_LINKED;
-  pt_write_end (&pad->feed->sequence);
-}
-
-void
-pt_registry_unlink (GstPad *object)
-{
-  PtPad *pad = pt_registry_find (object);
-
-  if (!pad)
-    return;
-  pt_registry_lock ();
-  unlink_locked (pad);
-  pt_registry_unlock ();
-}
-
-/* By the time that its qdata goes, a pad's stream lock is gone. */
-static void
-pad_disposed (gpointer data, GObject *object)
-{
-  PtPad *pad = data;
-
-  if (!is_ours (pad))
-    return;
-  pt_registry_lock ();
-  pad->object = NULL;
-  *holder_of (pad) = 0;
-  pt_registry_unlock ();
-}
-
-static void
-pad_finalized (gpointer data)
-{
-  PtPad *pad = data;
-
-  if (!is_ours (pad))
-    return;
-  pt_registry_lock ();
-  unlink_locked (pad);
-  set_owner_locked (pad, NULL);
-  pad->object = NULL;
-  pt_slots_give_back (pad->inlet ? &registry->inlet_slots : &registry->outlet_slots, pad->serial);
-  pt_registry_unlock ();
-}
-
-static void
-clear_durations (PtFeedDurations *durations)
-{
-  guint end = MIN (durations->end, PT_FEED_BUCKETS);
-
-  for (guint i = durations->first; i < end; i++)
-    durations->buckets[i] = (PtFeedBucket){ 0, 0 };
-  durations->first = durations->end = durations->estimates = 0;
-}
-
-static PtPad *
-add_pad_locked (GstPad *object)
-{
-  gboolean is_inlet = GST_PAD_IS_SINK (object);
-  PtFeedSerial serial = pt_slots_take (is_inlet ? &registry->inlet_slots : &registry->outlet_slots);
-  guint slot = PT_FEED_SLOT (serial);
-
-  if (!serial)
-    return NULL;
-
-  PtPad *pad = is_inlet ? &registry->inlets[slot] : &registry->outlets[slot];
-
-  *pad = (PtPad){ .serial = serial,
-                  .object = object,
-                  .internal = GST_IS_PROXY_PAD (object) && !GST_IS_GHOST_PAD (object),
-                  .inlet = is_inlet ? &pt_feed->inlets[slot] : NULL,
-                  .outlet = is_inlet ? NULL : &pt_feed->outlets[slot],
-                  .feed = is_inlet ? &pt_feed->inlets[slot].pad : &pt_feed->outlets[slot].pad,
-                  .trail.marks = pad->trail.marks };
-  clear_record (pad->feed, sizeof *pad->feed);
-  if (is_inlet) {
-    pt_trail_init (&pad->trail);
-    pad->inlet->holder_tid = pad->inlet->eos = 0;
-    clear_record (&pad->inlet->flow, sizeof pad->inlet->flow);
-    clear_record (&pad->inlet->caps, sizeof pad->inlet->caps);
-  } else {
-    pad->outlet->holder_tid = pad->outlet->latency_us = 0;
-  }
-  if (is_inlet && PT_SLOT_WAS_USED (serial)) {
-    clear_durations (&pad->inlet->latency);
-    clear_durations (&pad->inlet->end_to_end);
-  }
-  g_object_set_qdata_full (G_OBJECT (object), pt_registry_quark, pad, pad_finalized);
-  g_object_weak_ref (G_OBJECT (object), pad_disposed, pad);
-  return pad;
-}
-
-static PtPad *
-find_or_add_pad_locked (GstPad *object)
-{
-  return object ? pt_registry_find (object) ?: add_pad_locked (object) : NULL;
-}
-
-static GstPad *
-ref_twin (GstPad *object)
-{
-  return GST_IS_PROXY_PAD (object)
-             ? GST_PAD_CAST (gst_proxy_pad_get_internal (GST_PROXY_PAD (object)))
-             : NULL;
-}
-
-static PtBlock *
-track_owner (GstPad *object)
-{
-  g_autoptr (GstObject) parent = pt_stuck_ref_field (object, &GST_OBJECT_PARENT (object));
-
-  if (GST_IS_PAD (parent))
-    return track_owner (GST_PAD_CAST (parent));
-  if (!GST_IS_ELEMENT (parent))
-    return NULL;
-  return pt_registry_find (parent) ?: pt_registry_track_identity (GST_ELEMENT_CAST (parent));
-}
-
-static PtPad *
-track_one_pad (GstPad *object, GstPad *twin)
-{
-  PtBlock *block = track_owner (object);
-  g_autoptr (GstPad) peer = pt_stuck_ref_field (object, &GST_PAD_PEER (object));
-  PtFeedPad wanted = { 0 };
-
-  gboolean locked = pt_stuck_lock (object);
-
-  pt_copy_text (wanted.name, sizeof wanted.name, GST_OBJECT_NAME (object));
-  pt_stuck_unlock (object, locked);
-
-  pt_registry_lock ();
-
-  PtPad *pad = find_or_add_pad_locked (object);
-
-  /* If the link changed meanwhile, its own signal brings the news. */
-  if (pad && pt_load (GST_PAD_PEER (object)) == peer) {
-    pt_store (pad->peer, find_or_add_pad_locked (peer));
-    pt_store (pad->twin, find_or_add_pad_locked (twin));
-    if (block)
-      set_owner_locked (pad, block);
-    wanted.serial = pad->serial;
-    wanted.block = pad->block ? pad->block->serial : 0;
-    wanted.peer = pad->peer ? pad->peer->serial : pad->feed->peer;
-    wanted.twin = pad->twin ? pad->twin->serial : 0;
-    wanted.flags = (pad->peer ? PT_FEED_LINKED : 0) | (pad->internal ? PT_FEED_INTERNAL : 0);
-    if (!pt_thunks_update (object, pad->thunks, pt_load (pt_measuring) != 0))
-      wanted.flags |= PT_FEED_UNMEASURED;
-    update_record (pad->feed, &wanted, sizeof wanted);
-  }
-  pt_registry_unlock ();
-  return pad;
-}
-
-PtPad *
-pt_registry_track_pad (GstPad *object)
-{
-  if (GST_PAD_DIRECTION (object) == GST_PAD_UNKNOWN)
-    return NULL;
-
-  g_autoptr (GstPad) twin = ref_twin (object);
-
-  if (twin)
-    track_one_pad (twin, object);
-  return track_one_pad (object, twin);
 }
 
 static GPtrArray *
@@ -419,7 +193,7 @@ pt_registry_track_element (GstElement *element)
   g_autoptr (GPtrArray) pads = pt_element_list_pads (element);
 
   for (guint i = 0; i < pads->len; i++)
-    pt_registry_track_pad (pads->pdata[i]);
+    pt_pads_track (pads->pdata[i]);
   return block;
 }
 
@@ -434,40 +208,6 @@ pt_registry_adopt (GstElement *element)
 
   for (guint i = children->len; i > 0; i--)
     pt_registry_adopt (children->pdata[i - 1]);
-}
-
-/* The thread that has the stream lock of @pad gives away a call that began before the wrapping. */
-static guint32
-find_holder (GstPad *pad)
-{
-#ifdef __GLIBC__
-  const pthread_mutex_t *mutex = pt_acquire (GST_PAD_GET_STREAM_LOCK (pad)->p);
-
-  return mutex ? (guint32) pt_load (mutex->__data.__owner) : 0;
-#else
-  return 0;
-#endif
-}
-
-static void
-sweep_table (PtPad *pads, const PtSlots *slots)
-{
-  /* The lock is dropped between pads, so that nobody waits for the whole walk. */
-  for (guint slot = 0; slot < pt_load (slots->used); slot++) {
-    pt_registry_lock ();
-    if (pads[slot].object) {
-      pt_thunks_update (pads[slot].object, pads[slot].thunks, pt_load (pt_measuring) != 0);
-      pt_store (*holder_of (&pads[slot]), find_holder (pads[slot].object));
-    }
-    pt_registry_unlock ();
-  }
-}
-
-void
-pt_registry_sweep_pads (void)
-{
-  sweep_table (registry->inlets, &registry->inlet_slots);
-  sweep_table (registry->outlets, &registry->outlet_slots);
 }
 
 guint

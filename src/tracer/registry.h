@@ -42,23 +42,23 @@ struct PtBlock {
 };
 
 struct PtPad {
-  /* What each buffer uses comes first. */
-  PtFeedInlet *inlet; /* NULL for a source pad */
+  /* Up to the trail's ring, these belong to the slot and outlast the pad. */
+  PtFeedPad *feed;
+  PtFeedOutlet *outlet; /* one of these two is NULL */
+  PtFeedInlet *inlet;
+  PtTrail trail;
+
   PtBlock *block;
   PtAccount *account; /* of the thread that called last */
   PtPad *peer;
-  guint32 timed_call; /* the number of the last call that was timed, to know a gap from two */
   guint32 calls;
-  PtTrail trail;
-
+  guint32 timed_call; /* the number of the last call that was timed, to know a gap from two */
   guint32 measuring; /* the spell of measuring that the flow's `first` fields belong to */
   PtFeedSerial serial;
   gboolean internal;
   PtPad *twin;
   PtPad *next_inlet;
   PtPad *fed_by; /* of a queue's source pad: the sink pad that its buffers come in by */
-  PtFeedOutlet *outlet;
-  PtFeedPad *feed;
   GstPad *object; /* valid under the registry's lock; NULL once disposed of */
   GCallback thunks[PT_N_PAD_FUNCTIONS];
 };
@@ -81,15 +81,9 @@ void pt_registry_unlock (void);
 /* These take object locks for a moment. The caller holds a reference and none of those locks. */
 PtBlock *pt_registry_track_element (GstElement *element);  /* with its ancestors and its pads */
 PtBlock *pt_registry_track_identity (GstElement *element); /* without its pads */
-PtPad *pt_registry_track_pad (GstPad *pad);                /* with its owner and its peer */
 void pt_registry_adopt (GstElement *top_level);            /* with everything in it */
 
-void pt_registry_unlink (GstPad *pad);
 void pt_registry_set_flags (PtBlock *block, guint32 mask, guint32 flags);
-
-/* Wraps or unwraps every pad to match pt_measuring, and publishes which thread has its stream lock.
- * Takes no object lock. */
-void pt_registry_sweep_pads (void);
 
 /* Slots run from 0 to this count. A slot's element comes with a reference, or is NULL. */
 guint pt_registry_count_slots (void);

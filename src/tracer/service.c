@@ -2,7 +2,7 @@
 
 #include "feed/futex.h"
 #include "tracer/inspector.h"
-#include "tracer/registry.h"
+#include "tracer/pads.h"
 #include "tracer/timeline/timeline.h"
 
 enum {
@@ -46,7 +46,7 @@ set_measuring (gboolean measure)
     pt_publish (pt_measuring, measure ? ++spells : 0);
 
   /* Also when nothing changed: elements replace their functions while they run. */
-  pt_registry_sweep_pads ();
+  pt_pads_sweep ();
 }
 
 static void *

@@ -44,3 +44,25 @@ pt_map_sparse (gsize size, int fd)
   }
   return memory;
 }
+
+void
+pt_record_clear (gpointer record, gsize size)
+{
+  pt_write_begin (record);
+  memset ((guint32 *) record + 1, 0, size - sizeof (guint32));
+  pt_write_end (record);
+}
+
+void
+pt_record_update (gpointer record, gconstpointer wanted, gsize size)
+{
+  guint32 *to = (guint32 *) record + 1;
+  const guint32 *from = (const guint32 *) wanted + 1;
+
+  if (memcmp (to, from, size - sizeof (guint32)) == 0)
+    return;
+  pt_write_begin (record);
+  memcpy (to, from, size - sizeof (guint32));
+  pt_write_end (record);
+}
+

@@ -2,6 +2,7 @@
 
 #include "feed/futex.h"
 #include "tracer/hooks.h"
+#include "tracer/inspector.h"
 #include "tracer/registry.h"
 #include "tracer/service.h"
 #include "tracer/threads.h"
@@ -199,7 +200,7 @@ pt_tracer_start (PtTracerMode mode)
     hooked = TRUE;
     pt_tracer_mode = mode;
     pt_service_hold (mode == PT_TRACER_ATTACHED);
-    pthread_atfork (NULL, NULL, after_fork_in_child);
+    pthread_atfork (pt_inspector_pause, pt_inspector_resume, after_fork_in_child);
     pt_threads_init ();
     pt_workers_install ();
     pt_hooks_install ();

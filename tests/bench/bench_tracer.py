@@ -116,6 +116,16 @@ def memory(env: Dict[str, str]) -> None:
            f"the process alone {plain / 1024:.1f} MB", at_most=2)
 
 
+def churn() -> None:
+    done = subprocess.run([PIPETOP, "--json", "--", str(BUILT / "lifecycle"), "churn", "10000"],
+                          stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, check=True,
+                          timeout=600)
+    tenths = [json.loads(line) for line in done.stderr.splitlines()]
+    for key, name in (("anonymous_kib", "the process"), ("feed_kib", "the feed")):
+        report(f"growth of {name}, pipelines 5,000 to 10,000", tenths[-1][key] - tenths[4][key], "KiB",
+               f"of {tenths[-1][key]} KiB", at_most=0.05 * tenths[4][key])
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -124,12 +134,15 @@ def main() -> None:
         shutil.copy(BUILT / "libgstemptyhooks.so", plugins)
         shutil.copy(TRACER_DIR / "libgstpipetop.so", plugins)
         env = {**os.environ, "GST_PLUGIN_PATH": str(plugins), "GST_REGISTRY": str(folder / "registry")}
+        subprocess.run(["gst-inspect-1.0", "pipetop"], env=env, stdout=subprocess.DEVNULL, check=True)
         chosen = sys.argv[1:]
         for shape, pipeline in SHAPES.items():
             if not chosen or any(word in shape for word in chosen):
                 compare(shape, pipeline, env)
         if not chosen or "memory" in chosen:
             memory(env)
+        if not chosen or "churn" in chosen:
+            churn()
         if not chosen or "transcode" in chosen:
             transcode_share(folder)
 
