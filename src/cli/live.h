@@ -1,8 +1,7 @@
-/* The live source of a session: a running process, or a launched command and its descendants. */
+/* The live source of a session: it takes a snapshot of the targets at each interval. */
 #pragma once
 
-#include "cli/watch.h"
-#include "target/launcher.h"
+#include "cli/targets.h"
 
 typedef struct PtLive PtLive;
 
@@ -23,8 +22,5 @@ void pt_live_leave_running (PtLive *live);
 void pt_live_set_interval (PtLive *live, double interval_s);
 
 PtSnapshot *pt_live_preview (PtLive *live);
-/* A GPtrArray of PtWatch; empty once the source has ended. */
-const GPtrArray *pt_live_watches (const PtLive *live);
-PtWatch *pt_live_find_watch (const PtLive *live, int pid);
-/* NULL unless a command was launched. */
-const PtLauncher *pt_live_launcher (const PtLive *live);
+/* It has no watches once the source has ended. */
+const PtTargets *pt_live_targets (const PtLive *live);

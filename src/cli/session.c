@@ -110,14 +110,14 @@ pt_session_is_live (PtSession *session)
 gboolean
 pt_session_command_is_running (PtSession *session)
 {
-  return session->live && pt_live_launcher (session->live) &&
-         pt_live_watches (session->live)->len > 0;
+  return session->live && pt_live_targets (session->live)->launcher &&
+         pt_live_targets (session->live)->watches->len > 0;
 }
 
 const char *
 pt_session_output_path (PtSession *session)
 {
-  const PtLauncher *launcher = session->live ? pt_live_launcher (session->live) : NULL;
+  const PtLauncher *launcher = session->live ? pt_live_targets (session->live)->launcher : NULL;
 
   return launcher && launcher->capture ? launcher->capture->path : NULL;
 }
@@ -125,7 +125,7 @@ pt_session_output_path (PtSession *session)
 gboolean
 pt_session_attach (PtSession *session, int pid, GError **error)
 {
-  PtWatch *watch = session->live ? pt_live_find_watch (session->live, pid) : NULL;
+  PtWatch *watch = session->live ? pt_targets_find (pt_live_targets (session->live), pid) : NULL;
 
   if (!watch)
     g_set_error (error, PT_ERROR, PT_ERROR_FAILED, "Cannot attach to process %d: %s", pid,
@@ -136,7 +136,7 @@ pt_session_attach (PtSession *session, int pid, GError **error)
 void
 pt_session_refresh_block (PtSession *session, PtBlockId block)
 {
-  const GPtrArray *watches = session->live ? pt_live_watches (session->live) : NULL;
+  const GPtrArray *watches = session->live ? pt_live_targets (session->live)->watches : NULL;
 
   for (guint i = 0; watches && i < watches->len; i++) {
     const PtWatch *watch = watches->pdata[i];

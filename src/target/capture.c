@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
+#include <string.h>
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -15,15 +16,20 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* Runs after a fork, so it makes system calls only. */
+#define TRIMMER_NAME "pipetop-trim"
+
+/* Runs after a fork, so it takes no lock. */
 G_GNUC_NORETURN static void
-trim_while_written (int fd)
+trim_while_written (int fd, gsize arguments_size)
 {
   struct stat file;
   off_t freed = 0;
 
   setsid ();
-  prctl (PR_SET_NAME, "pipetop-trim");
+  prctl (PR_SET_NAME, TRIMMER_NAME);
+  /* So that ps does not show it as a second pipetop, with the command. */
+  memset (program_invocation_name, 0, arguments_size);
+  g_strlcpy (program_invocation_name, TRIMMER_NAME, arguments_size);
   for (int number = 1; number < NSIG; number++)
     signal (number, SIG_DFL);
   for (int other = 0; other < FD_SETSIZE; other++) {
@@ -48,11 +54,19 @@ trim_while_written (int fd)
 static void
 start_trimming (int fd)
 {
+  g_autofree char *arguments = NULL;
+  gsize arguments_size = 0;
+
+  g_file_get_contents ("/proc/self/cmdline", &arguments, &arguments_size, NULL);
+  /* A loader that was run by hand has shifted them. */
+  if (g_strcmp0 (arguments, program_invocation_name) != 0)
+    arguments_size = 0;
+
   pid_t child = fork ();
 
   if (child == 0) {
     if (fork () == 0)
-      trim_while_written (fd);
+      trim_while_written (fd, arguments_size);
     _exit (0);
   }
   if (child > 0)

@@ -223,6 +223,26 @@ is_named (const PtSystemProcess *process, const char *name)
 }
 
 static int
+refuse_name (const char *name, GError **error)
+{
+  g_autoptr (GArray) candidates = pt_find_candidates (NULL);
+
+  PT_EACH (PtCandidate, candidate, candidates) {
+    if (strstr (candidate->command, name)) {
+      g_set_error (error, PT_ERROR, PT_ERROR_FAILED,
+                   "No process is named %s; if you mean %s, use -p %d", name, candidate->name,
+                   candidate->pid);
+      return 0;
+    }
+  }
+  g_set_error (error, PT_ERROR, PT_ERROR_FAILED,
+               "No process is named %s; give its whole name or its pid, or run pipetop alone to "
+               "pick one",
+               name);
+  return 0;
+}
+
+static int
 find_by_name (const char *name, GError **error)
 {
   g_autoptr (GArray) processes = pt_system_processes (error);
@@ -245,11 +265,7 @@ find_by_name (const char *name, GError **error)
     return refuse_several (found, "have that name", error);
   if (found->len == 1)
     return g_array_index (found, PtCandidate, 0).pid;
-  g_set_error (error, PT_ERROR, PT_ERROR_FAILED,
-               "No process is named %s; give its whole name or its pid, or run pipetop alone to "
-               "pick one",
-               name);
-  return 0;
+  return refuse_name (name, error);
 }
 
 int

@@ -74,7 +74,8 @@ without_a_source_the_only_pipeline_is_taken (void **state)
       pt_scratch_file ("pick.sh",
                        "start() { gst-launch-1.0 " PIPELINE " &\n"
                        "  until grep -qs :src /proc/$!/task/*/comm; do sleep 0.05; done; }\n"
-                       "for n in 0 1 2; do \"$1\" --json -d 0.05 -n 1; [ $n = 2 ] || start; done\n",
+                       "for n in 0 1 2; do \"$1\" --json -d 0.05 -n 1; [ $n = 2 ] || start; done\n"
+                       "\"$1\" -p gst-launch\n",
                        -1);
   g_autoptr (PtRun) run = pt_run_program (ALONE "sh '%s' '" PT_TEST_PROGRAM "'", script);
   json_t *process = first_process (pt_run_snapshot (run, 0));
@@ -84,6 +85,7 @@ without_a_source_the_only_pipeline_is_taken (void **state)
   assert_string_equal (pt_json_text (process, "kind"), "gstreamer");
   assert_contains (pt_json_text (process, "note"), "--attach");
   assert_contains (run->err, "2 processes use GStreamer or GNU Radio");
+  assert_contains (run->err, "if you mean gst-launch-1.0, use -p");
 }
 
 static void
