@@ -331,7 +331,7 @@ append_cell (GString *out, const char *text)
   gboolean at_start = TRUE;
 
   g_string_append_c (out, '"');
-  for (; *text; text++) {
+  for (; text && *text; text++) {
     if (at_start && strchr ("=+-@", *text))
       g_string_append_c (out, '\'');
     if (*text == '"')

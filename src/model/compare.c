@@ -93,16 +93,23 @@ static int
 judge_block (GArray *changes, const Run runs[2], const char *key, const Rule *rule,
              int rate_direction)
 {
+  Rule fitted = *rule;
   Sample samples[2];
 
   for (guint i = 0; i < 2; i++) {
     const PtBlock *block = g_hash_table_lookup (runs[i].rows, key);
 
+    if (rule->metric >= PT_BLOCK_END_TO_END_P50 && rule->metric <= PT_BLOCK_END_TO_END_MAX &&
+        !(block->roles & PT_ROLE_SINK))
+      return 0;
+    /* Such a block waits out the slack, so it takes longer when the others get faster. */
+    if (rule->metric == PT_BLOCK_PROC_MS && (block->roles & (PT_ROLE_LIVE | PT_ROLE_PACER)))
+      fitted.sense = NEITHER;
     samples[i] = (Sample){ block->v[rule->metric],
                            pt_summary_block_spread (runs[i].summary, block->id, rule->metric) };
   }
-  return judge (changes, (PtChange){ .name = key, .metric = &pt_block_metrics[rule->metric] }, rule,
-                samples, rate_direction);
+  return judge (changes, (PtChange){ .name = key, .metric = &pt_block_metrics[rule->metric] },
+                &fitted, samples, rate_direction);
 }
 
 /* Rows of one name pair up in order: "queue", "queue #2". */
@@ -236,6 +243,45 @@ compare_processes (PtComparison *self, Run runs[2], int rate_direction)
   g_array_prepend_vals (self->changes, changes->data, changes->len);
 }
 
+/* How many findings of @kind the run has. *@name becomes the block of one of them. */
+static double
+count_findings (const Run *run, PtFindingKind kind, const GRegex *filter, const char **name)
+{
+  double count = 0;
+
+  PT_EACH (PtFinding, finding, run->whole->findings) {
+    const PtBlock *block = pt_snapshot_find_block (run->whole, finding->block);
+
+    if (finding->kind == kind && pt_filter_matches (filter, block ? block->name : "")) {
+      *name = block ? block->name : "(pipeline)";
+      count++;
+    }
+  }
+  return count;
+}
+
+/* A run that broke may have the same means as one that did not. */
+static void
+compare_failures (PtComparison *self, const Run runs[2], const GRegex *filter)
+{
+  static const PtMetric counts[] = {
+    [PT_FINDING_ERROR] = { .group = "findings", .name = "error", .unit = PT_UNIT_COUNT },
+    [PT_FINDING_STALL] = { .group = "findings", .name = "stall", .unit = PT_UNIT_COUNT },
+  };
+
+  for (PtFindingKind kind = 0; kind < G_N_ELEMENTS (counts); kind++) {
+    PtChange change = { .metric = &counts[kind] };
+
+    change.before = count_findings (&runs[0], kind, filter, &change.name);
+    change.after = count_findings (&runs[1], kind, filter, &change.name);
+    if ((change.before > 0) != (change.after > 0)) {
+      change.kind = change.after > 0 ? PT_CHANGE_WORSE : PT_CHANGE_BETTER;
+      change.name = g_string_chunk_insert (self->strings, change.name);
+      g_array_prepend_val (self->changes, change);
+    }
+  }
+}
+
 PtComparison *
 pt_compare (const PtSummary *before, const PtSummary *after, const GRegex *filter)
 {
@@ -256,6 +302,7 @@ pt_compare (const PtSummary *before, const PtSummary *after, const GRegex *filte
 
   if (!filter)
     compare_processes (self, runs, rate_direction);
+  compare_failures (self, runs, filter);
   for (guint i = 0; i < 2; i++) {
     pt_snapshot_unref (runs[i].whole);
     g_ptr_array_unref (runs[i].keys);

@@ -26,7 +26,7 @@ static const PtField thread_fields[] = {
 
 static const PtField block_fields[] = {
   FIELD (PtBlock, id, BLOCK),      FIELD (PtBlock, pid, PID),
-  FIELD (PtBlock, name, NAME),     FIELD (PtBlock, type, NAME),
+  FIELD (PtBlock, name, NAME),     FIELD (PtBlock, type, TEXT),
   FIELD (PtBlock, parent, BLOCK),  SPELLED (PtBlock, roles, FLAGS, pt_role_names),
   FIELD (PtBlock, state, TEXT),    FIELD (PtBlock, pending, TEXT),
   FIELD (PtBlock, error, TEXT),    FIELD (PtBlock, estimated, METRICS),

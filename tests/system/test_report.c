@@ -146,6 +146,69 @@ test_diff_and_its_threshold (void **state)
   assert_int_equal (nothing->status, 1);
 }
 
+/* Whether all that @old holds is in @new. A later release may add to it, and round it otherwise. */
+static void
+assert_kept (json_t *old, json_t *new, const char *name)
+{
+  const char *key;
+  json_t *value;
+  size_t i;
+
+  json_object_foreach (old, key, value)
+    assert_kept (value, json_object_get (new, key), key);
+  json_array_foreach (old, i, value)
+    assert_kept (value, json_array_get (new, i), name);
+
+  double number = json_number_value (old);
+  gboolean kept =
+      json_is_number (old)
+          ? json_is_number (new) && fabs (json_number_value (new) - number) <= fabs (number) / 20
+          : json_is_object (old) || json_is_array (old) || json_equal (old, new);
+
+  if (!kept)
+    fail_msg ("\"%s\" of a format 1 recording is lost or changed", name);
+}
+
+static void
+test_format_1_still_opens (void **state)
+{
+  g_autoptr (PtRun) inflated = pt_run_program ("zcat '%s'", FORMAT_1);
+  g_autoptr (GPtrArray) run = pt_load_run (FORMAT_1, NULL);
+  g_autoptr (PtRun) report = pt_run ("report --json --replay '%s'", FORMAT_1);
+  json_t *whole = pt_run_snapshot (report, 0);
+
+  assert_int_equal (run->len, 8);
+  assert_int_equal (json_array_size (inflated->snapshots), 8);
+  for (guint i = 0; i < run->len; i++) {
+    g_autofree char *line = pt_whole_json (run->pdata[i]);
+    json_auto_t *now = json_loads (line, 0, NULL);
+
+    assert_kept (pt_run_snapshot (inflated, (int) i), now, "");
+  }
+  assert_between (pt_json_number (pt_json_row (whole, "blocks", "camera"), "buffers"), 2220, 2220);
+  assert_between (pt_json_number (pt_json_row (whole, "blocks", "detector"), "latency_ms.p50"), 60,
+                  61);
+  assert_between (pt_json_number (pt_json_row (whole, "blocks", "python_worker0"), "out_per_s"),
+                  9900, 10000);
+}
+
+static void
+test_blocks_with_no_type_or_process (void **state)
+{
+  const char *path =
+      pt_scratch_file ("bare.json",
+                       "{\"format\":1,\"time_s\":1,\"interval_s\":1,\"blocks\":[{\"id\":1,\"name\":"
+                       "\"left\",\"roles\":[\"bin\"]},"
+                       "{\"id\":2,\"name\":\"q\",\"parent\":1},{\"id\":3,\"name\":\"q\"}]}",
+                       -1);
+  g_autoptr (PtRun) text =
+      pt_run ("report --replay %s --metrics %s", path, pt_scratch_path ("bare.prom"));
+  g_autoptr (PtRun) csv = pt_run ("report --csv --replay %s", path);
+
+  assert_contains (text->out, "\nleft/q  -  ");
+  assert_contains (csv->out, "\n\"q\",\"\",\"left\",\"\",,,");
+}
+
 static void
 test_wrong_usage (void **state)
 {
@@ -175,6 +238,8 @@ main (void)
     cmocka_unit_test (test_the_text_report),
     cmocka_unit_test (test_csv_keeps_names_as_text),
     cmocka_unit_test (test_diff_and_its_threshold),
+    cmocka_unit_test (test_format_1_still_opens),
+    cmocka_unit_test (test_blocks_with_no_type_or_process),
     cmocka_unit_test (test_wrong_usage),
   };
 

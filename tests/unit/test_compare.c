@@ -98,6 +98,24 @@ test_verdicts (void **state)
       "old is removed; enc #2 is added; ");
 }
 
+static void
+test_a_new_error_is_worse (void **state)
+{
+  g_autoptr (GRand) rand = g_rand_new_with_seed (1);
+  g_autoptr (PtSummary) sound = make_run (rand, (Recipe){ 20, 10, 0, 5, NULL });
+  g_autoptr (PtSummary) broken = make_run (rand, (Recipe){ 20, 10, 0, 5, NULL });
+  g_autoptr (PtSnapshot) last = pt_snapshot_new ();
+
+  pt_snapshot_add_finding (last, PT_FINDING_ERROR, PT_NO_BLOCK, "broke");
+  pt_summary_add (broken, last);
+
+  g_autoptr (PtComparison) comparison = pt_compare (sound, broken, NULL);
+
+  assert_int_equal (comparison->changes->len, 1);
+  assert_int_equal (g_array_index (comparison->changes, PtChange, 0).kind, PT_CHANGE_WORSE);
+  assert_true (isinf (pt_change_pct (&g_array_index (comparison->changes, PtChange, 0))));
+}
+
 int
 main (void)
 {
@@ -105,6 +123,7 @@ main (void)
     cmocka_unit_test (test_noise_is_rarely_a_change),
     cmocka_unit_test (test_a_real_change_shows_through_noise),
     cmocka_unit_test (test_verdicts),
+    cmocka_unit_test (test_a_new_error_is_worse),
   };
 
   return cmocka_run_group_tests (tests, NULL, NULL);
