@@ -212,7 +212,7 @@ pt_dot_heat_colour (double heat)
 {
   static const char *const colours[] = { "#ffffff", "#fff7d6", "#ffeaa8", "#ffd68a",
                                          "#ffbc78", "#ff9f70", "#fa8072" };
-  const double last = G_N_ELEMENTS (colours) - 1;
+  const gsize last = G_N_ELEMENTS (colours) - 1;
 
   return colours[heat > 0 ? lround (fmin (heat, 1) * last) : 0];
 }

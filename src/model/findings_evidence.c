@@ -178,9 +178,10 @@ pt_evidence_new (const PtHistory *history, double span_s)
 
   evidence->history = history;
   evidence->snapshot = snapshot;
-  while (evidence->span_s < span_s && evidence->length < PT_HISTORY_LENGTH &&
-         history->snapshots[evidence->length])
+  do
     evidence->span_s += history->snapshots[evidence->length++]->interval_s;
+  while (evidence->span_s < span_s && evidence->length < PT_HISTORY_LENGTH &&
+         history->snapshots[evidence->length]);
 
   evidence->nodes = g_array_sized_new (FALSE, FALSE, sizeof (PtNode), snapshot->blocks->len);
   PT_EACH (PtBlock, block, snapshot->blocks) {

@@ -271,7 +271,7 @@ pt_find_stalls (PtEvidence *evidence)
   for (Stall *stall = stalls; stall < stalls + evidence->nodes->len; stall++) {
     double seconds = stall->unfed_sink ? unfed_s (evidence, stall->unfed_sink) : 0;
 
-    if (seconds >= (stall->flows ? CLOCK_STALL_S : STALL_S + 1))
+    if (stall->unfed_sink && seconds >= (stall->flows ? CLOCK_STALL_S : STALL_S + 1))
       consider (stall, NEVER_FED, stall->unfed_sink, NULL, seconds);
     if (stall->sign != NO_STALL && !is_stopped (evidence, stall->node))
       report_stall (evidence, stall);

@@ -4,7 +4,7 @@
 #include "support/recordings.h"
 
 #include <arpa/inet.h>
-#include <signal.h>
+#include <math.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -116,7 +116,7 @@ an_element_that_replaces_its_chain_function_is_counted (void **state)
                                                       " ! queue name=q ! audio/x-ac3"
                                                       " ! ac3parse name=parse ! " PT_CASE_SINK,
                                        sound);
-  double blocks = (double) ((bytes->len + 99) / 100);
+  double blocks = ceil ((double) bytes->len / 100);
 
   assert_between (pt_case_last (run, "q", "buffers"), blocks, blocks);
   assert_between (pt_case_last (run, "capsfilter", "buffers"), blocks, blocks);
