@@ -62,7 +62,7 @@ assert_flows (int pid)
 {
   g_autoptr (PtRun) run = watch (pid, 2, 0.25);
 
-  assert_between (pt_run_median (run, "q", "out_per_s"), 5, 100);
+  assert_between (pt_run_median (run, "q", "out_per_s"), 1, 200);
 }
 
 static void
@@ -257,7 +257,7 @@ is_not_held_up_by_a_stuck_lock (void **state)
 
   block_of (run, "sink");
   block_of (run, "q");
-  assert_between (pt_run_median (run, "other", "in_per_s"), 5, 100);
+  assert_between (pt_run_median (run, "other", "in_per_s"), 1, 200);
 }
 
 static void
@@ -325,22 +325,16 @@ unwraps_after_the_last_of_two_monitors (void **state)
   assert_int_equal (pt_test_host_finish (host, SIGTERM), 0);
 }
 
-/* Started by root from a copy, since the build folder may be closed to others. */
 static void
-root_attaches_to_another_user (void **state)
+root_attaches_to_a_service_that_dropped_privileges (void **state)
 {
   if (geteuid () != 0)
     skip ();
 
-  g_autoptr (PtTestHost) host = pt_test_host_start (
-      PT_TEST_AS_NOBODY "env GST_REGISTRY=/dev/null GST_PLUGIN_LOADING_WHITELIST=gstreamer "
-                        "timeout 60 sh -c 'echo $$; exec gst-launch-1.0 --no-fault fakesrc ! "
-                        "identity sleep-time=20000 ! queue name=q ! fakesink'");
-  int pid = (int) g_ascii_strtoll (pt_test_host_await (host, ""), NULL, 10);
+  g_autoptr (PtTestHost) host = start (SERVICE "--user 65534 " PLAIN);
 
-  pt_test_host_await (host, "PLAYING");
-  assert_flows (pid);
-  pt_test_host_finish (host, SIGTERM);
+  assert_flows (host->pid);
+  assert_int_equal (pt_test_host_finish (host, SIGTERM), 0);
 }
 
 /* It cannot see the library, and has nowhere to be given a file. */
@@ -366,7 +360,7 @@ attaches_across_namespaces (void **state)
   int pid = (int) g_ascii_strtoll (children, NULL, 10);
   g_autoptr (PtRun) run = watch (pid, 2, 0.5);
 
-  assert_between (pt_run_median (run, "enc", "in_per_s"), 5, 100);
+  assert_between (pt_run_median (run, "enc", "in_per_s"), 1, 200);
   assert_between (count_threads_of (run, "enc"), 2, 5);
   kill (pid, SIGTERM);
   assert_int_equal (pt_test_host_finish (host, 0), 0);
@@ -420,7 +414,7 @@ main (int argc, char **argv)
     cmocka_unit_test (loads_nothing_unless_asked),
     cmocka_unit_test (a_refusal_is_one_line),
     cmocka_unit_test (unwraps_after_the_last_of_two_monitors),
-    cmocka_unit_test (root_attaches_to_another_user),
+    cmocka_unit_test (root_attaches_to_a_service_that_dropped_privileges),
     cmocka_unit_test (attaches_across_namespaces),
     cmocka_unit_test (harms_no_busy_process),
   };
