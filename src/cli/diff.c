@@ -17,7 +17,7 @@ static char *threshold;
 static const GOptionEntry entries[] = {
   { "threshold", 0, 0, G_OPTION_ARG_FILENAME, &threshold,
     "Exit with 1 if anything is worse by more than this", "PERCENT" },
-  { NULL },
+  { 0 },
 };
 
 static PtSummary *

@@ -17,7 +17,7 @@ static gboolean csv;
 
 static const GOptionEntry entries[] = {
   { "csv", 0, 0, G_OPTION_ARG_NONE, &csv, "Print a row for each block, for a spreadsheet", NULL },
-  { NULL },
+  { 0 },
 };
 
 static gboolean

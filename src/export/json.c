@@ -2,6 +2,8 @@
 
 #include "model/schema.h"
 
+#include <string.h>
+
 /* A value keeps `digits` significant digits, or one less below `small`, within these bounds on its
  * decimals. That is at least what the screen shows, so a replay looks the same. Each further digit
  * is noise that a recording cannot compress. */
@@ -40,10 +42,18 @@ pt_json_round (PtUnit unit, double value)
   return decimals < 0 ? round (value / scale) * scale : round (value * scale) / scale;
 }
 
-static json_t *
-number (PtUnit unit, double value)
+double
+pt_json_round_metric (const PtMetric *metric, double value)
 {
-  value = pt_json_round (unit, value);
+  /* Small shares of CPU add up over many rows. No other percentage needs a second decimal. */
+  if (metric->unit == PT_UNIT_PERCENT && fabs (value) < 10 && !strstr (metric->name, "cpu"))
+    return round (value * 10) / 10;
+  return pt_json_round (metric->unit, value);
+}
+
+static json_t *
+number (double value)
+{
   return fabs (value) < MAX_EXACT && value == floor (value) ? json_integer ((json_int_t) value)
                                                             : json_real (value);
 }
@@ -56,7 +66,7 @@ void
 pt_json_put_number (json_t *object, const char *key, PtUnit unit, double value)
 {
   if (isfinite (value))
-    put (object, key, number (unit, value));
+    put (object, key, number (pt_json_round (unit, value)));
 }
 
 /* The object or array at @key, which @make makes if it is not there yet. */
@@ -145,7 +155,7 @@ put_values (json_t *object, const PtSchema *schema, gconstpointer row)
 
     if (isfinite (values[i]))
       put (metric->group ? member (object, metric->group, json_object) : object, metric->name,
-           number (metric->unit, values[i]));
+           number (pt_json_round_metric (metric, values[i])));
   }
   return object;
 }
@@ -168,8 +178,8 @@ put_histogram (json_t *block, PtBlockMetric p50, const PtHistogram *histogram)
   PT_EACH (PtBucket, bucket, histogram) {
     json_t *pair = json_array ();
 
-    json_array_append_new (pair, number (PT_UNIT_MS, bucket->mean_ms));
-    json_array_append_new (pair, number (PT_UNIT_COUNT, MAX (bucket->count, 0.01)));
+    json_array_append_new (pair, number (pt_json_round (PT_UNIT_MS, bucket->mean_ms)));
+    json_array_append_new (pair, number (pt_json_round (PT_UNIT_COUNT, MAX (bucket->count, 0.01))));
     json_array_append_new (pairs, pair);
   }
 }

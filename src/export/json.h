@@ -23,6 +23,7 @@ void pt_json_append (GString *out, const PtSnapshot *snapshot);
 
 /* @value with only the digits that mean something. Rounding again changes nothing. */
 double pt_json_round (PtUnit unit, double value);
+double pt_json_round_metric (const PtMetric *metric, double value);
 
 /* Sets @key to @value, rounded, unless that is unknown. */
 void pt_json_put_number (json_t *object, const char *key, PtUnit unit, double value);

@@ -50,8 +50,9 @@ family_name (const char *row, const PtMetric *metric)
   if (*ours)
     g_string_erase (name, g_strrstr (name->str, ours) - name->str, (gssize) strlen (ours));
   g_string_append (name, units[metric->unit].theirs);
-  return g_string_free (g_string_append (name, metric->merge == PT_MERGE_TOTAL ? "_total" : ""),
-                        FALSE);
+  if (metric->merge == PT_MERGE_TOTAL)
+    g_string_append (name, "_total");
+  return g_string_free (name, FALSE);
 }
 
 /* Appends a label, unless @value is NULL or empty, which is the same to Prometheus. */
@@ -126,10 +127,12 @@ append_sample (GString *out, const char *name, const char *labels, double value)
 {
   char number[G_ASCII_DTOSTR_BUF_SIZE];
 
-  g_string_append_c (g_string_append (out, name), '{');
-  g_string_append (g_string_append (out, labels), "} ");
-  g_string_append_c (g_string_append (out, g_ascii_formatd (number, sizeof number, "%.15g", value)),
-                     '\n');
+  g_string_append (out, name);
+  g_string_append_c (out, '{');
+  g_string_append (out, labels);
+  g_string_append (out, "} ");
+  g_string_append (out, g_ascii_formatd (number, sizeof number, "%.15g", value));
+  g_string_append_c (out, '\n');
 }
 
 /* Appends a family for each metric that any row knows, and frees @rows. */

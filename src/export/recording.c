@@ -16,7 +16,12 @@
 #define MEMBER_S 60
 #define MEMBER_BYTES (8 << 20)
 
+/* Once a line is far longer than zlib's window, a hard search costs five times the CPU for an
+ * eighth of the size. */
 #define LEVEL 8
+#define LONG_LINE 65536
+#define LONG_LINE_LEVEL 4
+
 #define SYNC_EVERY_US (G_USEC_PER_SEC * 9 / 10)
 
 typedef struct {
@@ -63,13 +68,16 @@ pack (Recording *self, const char *data, gsize size, int flush)
 }
 
 static void
-open_member (Recording *self, double time_s)
+open_member (Recording *self, double time_s, gsize line_length)
 {
   guint64 time_ms = GUINT64_TO_LE ((guint64) llround (fmax (time_s, 0) * 1000));
 
   g_string_append_len (self->packed, PT_MEMBER_MARK, PT_MEMBER_MARK_SIZE);
   g_string_append_len (self->packed, (const char *) &time_ms, sizeof time_ms);
-  deflateReset (&self->stream);
+  deflateEnd (&self->stream);
+  if (deflateInit2 (&self->stream, line_length > LONG_LINE ? LONG_LINE_LEVEL : LEVEL, Z_DEFLATED,
+                    -MAX_WBITS, 8, Z_FILTERED) != Z_OK)
+    g_error ("zlib is out of memory");
   self->member_start_s = time_s;
   self->crc = 0;
 }
@@ -115,11 +123,12 @@ record (PtWriter *writer, const PtSnapshot *snapshot, GError **error)
   if (self->encoder.previous && (snapshot->time_s - self->member_start_s >= MEMBER_S ||
                                  self->stream.total_in >= MEMBER_BYTES))
     close_member (self);
-  if (!self->encoder.previous)
-    open_member (self, snapshot->time_s);
 
+  gboolean is_first = !self->encoder.previous;
   const GString *line = pt_json_encode (&self->encoder, snapshot);
 
+  if (is_first)
+    open_member (self, snapshot->time_s, line->len);
   self->crc = crc32 (self->crc, (const guchar *) line->str, (uInt) line->len);
   pack (self, line->str, line->len, Z_SYNC_FLUSH);
   if (!flush (self, error))
@@ -144,7 +153,7 @@ close_recording (PtWriter *writer, GError **error)
   if (!self->failed) {
     /* Even a recording of nothing is a valid gzip file. */
     if (!self->encoder.previous)
-      open_member (self, 0);
+      open_member (self, 0, 0);
     close_member (self);
     ok = flush (self, error);
     sync_file (self, NULL);
@@ -194,7 +203,5 @@ pt_recording_writer_new (const char *path, gboolean force, GError **error)
   self->fd = fd;
   self->packed = g_string_new (NULL);
   self->syncer = g_thread_pool_new (sync_file, NULL, 1, FALSE, NULL);
-  if (deflateInit2 (&self->stream, LEVEL, Z_DEFLATED, -MAX_WBITS, 8, Z_FILTERED) != Z_OK)
-    g_error ("zlib is out of memory");
   return &self->writer;
 }

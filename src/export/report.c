@@ -120,8 +120,9 @@ list_costs (const PtSnapshot *whole, const GRegex *filter)
   PT_EACH (PtBlock, block, whole->blocks) {
     const PtProcess *process = pt_snapshot_find_process (whole, block->pid);
 
-    g_ptr_array_add (g_array_index (list, Costs, process ? process - first : n_processes).blocks,
-                     block);
+    g_ptr_array_add (
+        g_array_index (list, Costs, process ? (guint) (process - first) : n_processes).blocks,
+        block);
   }
   PT_EACH (Costs, costs, list) {
     guint kept = 0;

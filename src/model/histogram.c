@@ -7,7 +7,7 @@ bucket_of (double ms)
 {
   double octave = log2 (MAX (ms, 1e-6));
 
-  return (int) floor (octave * (octave < 0 ? 2 : 16));
+  return (int) floor (octave * (octave < 0 ? 4 : 16));
 }
 
 void

@@ -79,10 +79,12 @@ key_of (const PtSummary *self, guint32 a, guint32 b, const char *text, const cha
     numbers[i] = (char) ('a' + ((a >> (4 * i)) & 15));
     numbers[8 + i] = (char) ('a' + ((b >> (4 * i)) & 15));
   }
-  g_string_append_len (g_string_truncate (self->key, 0), numbers, sizeof numbers);
+  g_string_truncate (self->key, 0);
+  g_string_append_len (self->key, numbers, sizeof numbers);
   g_string_append (self->key, text ? text : "");
   g_string_append_c (self->key, '\n');
-  return g_string_append (self->key, more ? more : "")->str;
+  g_string_append (self->key, more ? more : "");
+  return self->key->str;
 }
 
 static PtTallyEntry *

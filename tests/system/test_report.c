@@ -160,10 +160,10 @@ assert_kept (json_t *old, json_t *new, const char *name)
     assert_kept (value, json_array_get (new, i), name);
 
   double number = json_number_value (old);
-  gboolean kept =
-      json_is_number (old)
-          ? json_is_number (new) && fabs (json_number_value (new) - number) <= fabs (number) / 20
-          : json_is_object (old) || json_is_array (old) || json_equal (old, new);
+  gboolean kept = json_is_number (old)
+                      ? json_is_number (new) &&
+                            fabs (json_number_value (new) - number) <= fabs (number) / 20 + 0.05
+                      : json_is_object (old) || json_is_array (old) || json_equal (old, new);
 
   if (!kept)
     fail_msg ("\"%s\" of a format 1 recording is lost or changed", name);

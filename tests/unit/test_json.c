@@ -84,7 +84,7 @@ assert_same_rows (const PtSchema *schema, const GArray *written, const GArray *r
     for (guint m = 0; m < schema->n_metrics; m++) {
       double value = pt_schema_values (schema, a)[m], found = pt_schema_values (schema, b)[m];
 
-      assert_true (pt_known (value) ? found == pt_json_round (schema->metrics[m].unit, value)
+      assert_true (pt_known (value) ? found == pt_json_round_metric (&schema->metrics[m], value)
                                     : !pt_known (found));
     }
   }
