@@ -21,6 +21,7 @@ typedef enum {
   NEVER_FED,
   SOURCE_DRY,
   IN_PREROLL,
+  IN_PREROLL_AT_A_FORK,
   IN_A_BLOCK,
 } Sign;
 
@@ -69,6 +70,28 @@ consider (Stall *stall, Sign sign, PtNode *node, const PtThread *thread, double 
   }
 }
 
+/* The nearest block upstream of @node that is a fork or a queue, or NULL. */
+static const PtNode *
+knot_before (const PtNode *node)
+{
+  for (int steps = 0; node && steps < PT_LONGEST_WALK; steps++, node = node->upstream) {
+    if (node->block->roles & PT_ROLE_QUEUE || node->n_outputs > 1)
+      return node;
+  }
+  return NULL;
+}
+
+/* Every sink that has its first buffer waits. The one to blame shares its thread with others. */
+static Sign
+sign_of_preroll (const PtNode *sink, const Stall *stall)
+{
+  const PtNode *knot = knot_before (sink);
+
+  if (!stall->unfed_sink || stall->flows)
+    return NO_STALL;
+  return knot && !(knot->block->roles & PT_ROLE_QUEUE) ? IN_PREROLL_AT_A_FORK : IN_PREROLL;
+}
+
 static Sign
 sign_of_source (const PtNode *node, const Stall *stall, double seconds)
 {
@@ -102,7 +125,7 @@ sign_of_thread (const PtNode *node, const Stall *stall, double seconds)
   if (rests || roles & PT_ROLE_EOS)
     return NO_STALL;
   if (roles & PT_ROLE_SINK && pt_block_is_in (node->block, "PAUSED"))
-    return stall->unfed_sink && !stall->flows ? IN_PREROLL : NO_STALL;
+    return sign_of_preroll (node, stall);
   if (roles & PT_ROLE_SOURCE)
     return sign_of_source (node, stall, seconds);
   if (roles & (PT_ROLE_QUEUE | PT_ROLE_MIXER))
@@ -161,17 +184,6 @@ moved_lately (const PtBlock *block)
   return block->v[PT_BLOCK_IN_PER_S] > 0 || block->v[PT_BLOCK_OUT_PER_S] > 0;
 }
 
-/* The nearest block upstream of @node that is a fork or a queue, or NULL. */
-static const PtNode *
-knot_before (const PtNode *node)
-{
-  for (int steps = 0; node && steps < PT_LONGEST_WALK; steps++, node = node->upstream) {
-    if (node->block->roles & PT_ROLE_QUEUE || node->n_outputs > 1)
-      return node;
-  }
-  return NULL;
-}
-
 static char *
 cure_preroll (const PtNode *sink, const PtNode *unfed_sink)
 {
@@ -213,6 +225,7 @@ report_stall (PtEvidence *evidence, const Stall *stall)
     cure = cure_block (stall->node->block);
     break;
   case IN_PREROLL:
+  case IN_PREROLL_AT_A_FORK:
     g_string_append_printf (text, " has held thread %s in preroll for %s, and %s gets nothing",
                             thread, time.text, stall->unfed_sink->block->name);
     cure = cure_preroll (stall->node, stall->unfed_sink);

@@ -174,6 +174,9 @@ stalls_name_their_origin (void **state)
                        "change to PLAYING is pending (Put a queue on each branch of t)\n");
   assert_contains (judge (FORK "q queue queue.fill_pct=100; t>q; q>a; @1 inside=a inside_s=3"),
                    "Enlarge q, or cut the latency on the way to b");
+  assert_contains (judge (FORK "c sink state=PAUSED; q queue; t>q; q>c; t>a;"
+                               "@1 inside=c inside_s=4; @2 inside=a inside_s=3"),
+                   "stall: a has held");
   assert_string_equal (judge (FORK), "");
   assert_contains (then (FORK), "stall: b has waited 3 s for its first buffer");
 }
