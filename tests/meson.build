@@ -33,3 +33,14 @@ endforeach
 foreach source : run_command('find', 'bench', '-name', 'bench_*.c', check: true).stdout().split()
   executable(source.split('/')[-1].split('.')[0], source, dependencies: test_dep)
 endforeach
+
+fuzz_sources = run_command('find', 'fuzz', '-name', 'fuzz_*.c', check: true).stdout().split()
+if get_option('fuzzers')
+  foreach source : fuzz_sources
+    executable(source.split('/')[-1].split('.')[0], source, dependencies: test_dep,
+      link_args: '-fsanitize=fuzzer')
+  endforeach
+else
+  # Compiled all the same, so that they keep up with the code and are linted.
+  static_library('fuzz', fuzz_sources, dependencies: test_dep)
+endif
