@@ -163,6 +163,8 @@ sort_by (PtUi *ui, int column)
 
   list->reversed = column != PT_OWN_ORDER && column == list->sort && !list->reversed;
   list->sort = column;
+  /* Whoever sorts wants to see the top. */
+  list->key = column == PT_OWN_ORDER ? list->key : 0;
   ui->page = PT_PAGE_NONE;
   pt_ui_outdate (ui);
 }
@@ -175,7 +177,8 @@ pt_browse_choose_sort (PtUi *ui, int unused)
 
   pt_menu_add (menu, 0, PT_OWN_ORDER, "(%s)", list->pane->order);
   for (int i = 0; i < list->pane->n_columns; i++) {
-    if (list->pane->columns[i].draw == pt_cell_history)
+    if (list->pane->columns[i].draw == pt_cell_history ||
+        !(i == list->sort || (list->seen & (guint32) 1 << i)))
       continue;
     if (i == list->sort)
       menu->selected = (int) menu->items->len;

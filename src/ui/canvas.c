@@ -17,7 +17,7 @@ static gunichar
 to_ascii (gunichar character)
 {
   static const wchar_t drawn[] = L"▁▂▃▄▅▆▇█░│├└┌┐┘─▸▾→←…°·△▽";
-  static const char plain[] = "_.-~=*##.||`++'-+-><~ -^v";
+  static const char plain[] = "_.-~=*##.|+`++'->v><~ -^v";
   const wchar_t *at = wcschr (drawn, (wchar_t) character);
 
   G_STATIC_ASSERT (G_N_ELEMENTS (drawn) == G_N_ELEMENTS (plain));
@@ -184,9 +184,13 @@ line_end (const char *text, int width)
 
   if (!*end)
     return end;
-  for (const char *space = end; space > text + (end - text) / 3; space--) {
-    if (*space == ' ')
+  for (const char *space = end; space > text; space--) {
+    if (*space != ' ')
+      continue;
+    /* A word that no line can hold may as well start on this one. */
+    if (skip_width (space + 1, width) >= strchrnul (space + 1, ' '))
       return space;
+    break;
   }
   return end == text ? g_utf8_next_char (text) : end;
 }

@@ -64,8 +64,12 @@ pt_cell_draw (PtPen *pen, const PtSpot *spot)
   } else {
     double value = pt_column_value (column, spot->row);
 
-    if (pt_known (value) || !is_sparse (spot->row))
-      pt_cell_figure (pen, figure_style (column, value), spot->row, column->of, column->metric);
+    PtStyle style = figure_style (column, value);
+    gboolean is_open_bin = spot->row->n_inside > 0 && !spot->row->is_folded;
+
+    /* An open bin's own CPU is nil, and would read as that of all it holds. */
+    if (pt_known (value) ? !(is_open_bin && style == PT_STYLE_DIM) : !is_sparse (spot->row))
+      pt_cell_figure (pen, style, spot->row, column->of, pt_column_metric (column, spot->row));
   }
 }
 
@@ -110,8 +114,20 @@ pt_cell_name (PtPen *pen, const PtSpot *spot)
   if (row->n_inside > 0)
     pt_pen_text (pen, PT_STYLE_ACCENT, row->is_folded ? "▸ " : "▾ ");
   if (is_input)
-    pt_pen_text (pen, PT_STYLE_DIM, "← ");
-  pt_pen_name (pen, name_style (row), row->name);
+    pt_pen_text (pen, PT_STYLE_DIM, " ← ");
+  const char *arrow = row->kind == PT_ROW_LINK ? strstr (row->name, " → ") : NULL;
+  g_autofree char *from = arrow ? g_strndup (row->name, arrow - row->name) : NULL;
+
+  /* Both ends of a link give way alike. */
+  if (arrow && pt_text_width (row->name) > pen->end - pen->x) {
+    int room = pen->end - pen->x - 3, rest = pt_text_width (arrow) - 3;
+    PtPen start = pt_pen_take (pen, MIN (pt_text_width (from), MAX (room / 2, room - rest)));
+
+    pt_pen_name (&start, name_style (row), from);
+    pt_pen_name (pen, name_style (row), arrow);
+  } else {
+    pt_pen_name (pen, name_style (row), row->name);
+  }
 }
 
 void
@@ -182,7 +198,7 @@ pt_cell_queue (PtPen *pen, const PtSpot *spot)
   char text[64];
   int length = g_snprintf (text, sizeof text, "%s%.0f/%.0f", mark, queued, limit);
 
-  if (pt_known (fill) && (!count_binds || length > QUEUE_TEXT_WIDTH))
+  if (pt_known (fill) && (!count_binds || length >= QUEUE_TEXT_WIDTH))
     length = g_snprintf (text, sizeof text, "%s%.0f%%", mark, fill);
   else if (!pt_known (fill))
     length = g_snprintf (text, sizeof text, "%s%s", mark, pt_format (PT_UNIT_COUNT, queued).text);

@@ -81,7 +81,7 @@ device_level (const PtRow *row)
     .width = (cells), .most = 2 * (cells), .priority = (rank), .help = (words)                     \
   }
 
-#define BLOCK_NAME NAME ("BLOCK", 30, "The element or block, under the branch or bin that holds it")
+#define BLOCK_NAME NAME ("BLOCK", 36, "The element or block, under the branch or bin that holds it")
 #define BLOCK_TYPE(rank) TEXT ("TYPE", type_of, 18, rank, "Its factory or class")
 
 static const PtColumn blocks[] = {
@@ -96,8 +96,13 @@ static const PtColumn blocks[] = {
   FIGURE (BLOCK, BLOCKED_PCT, 6, 60),
   FIGURE (BLOCK, RUNQUEUE_PCT, 5, 45),
   FIGURE (THREAD, WAKEUPS_PER_S, 6, 58),
-  FIGURE (BLOCK, IN_PER_S, 5, 50),
-  FIGURE (BLOCK, OUT_PER_S, 5, 88),
+  FIGURE (BLOCK, IN_PER_S, 6, 50),
+  { .title = "RATE/s",
+    .metric = PT_BLOCK_OUT_PER_S,
+    .in_at_sinks = TRUE,
+    .width = 6,
+    .priority = 88,
+    .help = "Buffers or items sent per second, on all outputs; of a sink, those received" },
   FIGURE (BLOCK, DROPPED_PER_S, 6, 48),
   BAR ("QUEUE", BLOCK, QUEUE_FILL_PCT, pt_cell_queue, 13, 82,
        "Level against the limit that binds: in buffers if that is the limit, else in percent"),
@@ -136,8 +141,8 @@ static const PtColumn queues[] = {
   FIGURE (BLOCK, QUEUE_MAX_TIME_MS, 6, 40),
   FIGURE (BLOCK, QUEUE_BYTES, 7, 55),
   FIGURE (BLOCK, QUEUE_MAX_BYTES, 9, 35),
-  FIGURE (BLOCK, IN_PER_S, 5, 60),
-  FIGURE (BLOCK, OUT_PER_S, 5, 62),
+  FIGURE (BLOCK, IN_PER_S, 6, 60),
+  FIGURE (BLOCK, OUT_PER_S, 6, 62),
   FIGURE (BLOCK, DROPPED_PER_S, 6, 75),
   FIGURE (BLOCK, DROPPED, 5, 50),
   FIGURE (BLOCK, LATENCY_P50, 6, 45),
@@ -196,7 +201,7 @@ static const PtColumn devices[] = {
   FIGURE (DEVICE, USED_BYTES, 5, 84),
   FIGURE (DEVICE, TOTAL_BYTES, 5, 83),
   FIGURE (DEVICE, THROTTLE_STEP, 8, 70),
-  TEXT ("NOTE", note_of, 12, 65, "Why it gives no figures; Enter shows all of it"),
+  TEXT ("NOTE", note_of, 35, 40, "What it does not tell, and how to enable that"),
 };
 
 static const PtColumn functions[] = {
@@ -235,12 +240,23 @@ pt_column_help (const PtColumn *column)
   return column->help ? column->help : pt_subjects[column->of].metrics[column->metric].help;
 }
 
+int
+pt_column_metric (const PtColumn *column, const PtRow *row)
+{
+  gboolean is_end =
+      column->in_at_sinks && !pt_known (pt_row_value (row, column->of, column->metric)) &&
+      (row->kind == PT_ROW_TYPE || (row->block && (row->block->roles & PT_ROLE_SINK)));
+
+  return is_end ? PT_BLOCK_IN_PER_S : column->metric;
+}
+
 double
 pt_column_value (const PtColumn *column, const PtRow *row)
 {
   if (column->draw == pt_cell_history)
     return pt_track (row, column->track).value;
-  return column->value ? column->value (row) : pt_row_value (row, column->of, column->metric);
+  return column->value ? column->value (row)
+                       : pt_row_value (row, column->of, pt_column_metric (column, row));
 }
 
 gboolean

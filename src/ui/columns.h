@@ -25,6 +25,7 @@ struct PtColumn {
   PtSubject of;
   int metric;
   PtTrack track;
+  gboolean in_at_sinks;                          /* where a stream ends, it shows the rate in */
   void (*draw) (PtPen *pen, const PtSpot *spot); /* NULL for plain text or a figure */
   int width;    /* for text: the percent of a line that it may claim before other columns */
   int most;     /* the width that it grows to if there is room */
@@ -61,6 +62,7 @@ extern const PtPane pt_panes[PT_N_PANES];
 
 const char *pt_column_title (const PtColumn *column);
 const char *pt_column_help (const PtColumn *column);
+int pt_column_metric (const PtColumn *column, const PtRow *row);
 double pt_column_value (const PtColumn *column, const PtRow *row);
 /* Whether it shows a number, against its right edge. */
 gboolean pt_column_is_figure (const PtColumn *column);

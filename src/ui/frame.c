@@ -42,8 +42,8 @@ draw_profile_title (PtUi *ui, PtCanvas *canvas, PtRect line)
 
   strip.count = strip.n_left = 0;
   pt_strip_add (&strip, 100, PT_STYLE_SELECTED, "Profile of %s", profile->subject);
-  pt_strip_add (&strip, 50, PT_STYLE_PLAIN, "%s samples in %s s",
-                pt_format (PT_UNIT_COUNT, profile->samples).text,
+  pt_strip_add (&strip, 50, PT_STYLE_PLAIN, "%s sample%s in %s s",
+                pt_format (PT_UNIT_COUNT, profile->samples).text, profile->samples == 1 ? "" : "s",
                 pt_format (PT_UNIT_COUNT, profile->elapsed_s).text);
   if (ui->view.filter)
     pt_strip_add (&strip, 90, PT_STYLE_WARN, "filter %s", g_regex_get_pattern (ui->view.filter));
@@ -127,8 +127,13 @@ draw_body (PtUi *ui, PtCanvas *canvas, PtRect body, gboolean fits_four)
   } else if (fits_four && !ui->zoomed && ui->pane < PT_N_BLOCK_PANES) {
     draw_four (ui, canvas, body);
   } else {
-    if (ui->pane == PT_PANE_PROFILE && ui->functions.profile->note)
-      draw_below (canvas, &body, PT_STYLE_WARN, ui->functions.profile->note);
+    const PtRow *row = pt_ui_current_row (ui);
+    const char *note = ui->pane == PT_PANE_PROFILE ? ui->functions.profile->note
+                       : row && row->device        ? row->device->note
+                                                   : NULL;
+
+    if (note)
+      draw_below (canvas, &body, PT_STYLE_WARN, note);
     draw_list (ui, canvas, body, ui->pane);
   }
 }

@@ -247,12 +247,14 @@ draw_verdict (PtUi *ui, PtCanvas *canvas, PtRect area)
     remarks[count++] = (Remark){ " ! ", PT_STYLE_BAD, g_array_index (findings, PtFinding, i).text };
   if (process && process->note)
     remarks[count++] = (Remark){ " * ", PT_STYLE_WARN, process->note };
-  if (cure)
-    remarks[count++] = (Remark){ "   ", PT_STYLE_PLAIN, count == 1 ? cure : "…" };
+  gboolean shows_cure = cure && count == 1;
+
+  if (shows_cure)
+    remarks[count++] = (Remark){ "   ", PT_STYLE_PLAIN, cure };
   if (count == 0)
     remarks[count++] = (Remark){ " ", PT_STYLE_DIM, quiet_verdict (ui, process) };
   pt_ui_add_button (ui, area, pt_browse_page, PT_PAGE_FINDINGS);
-  if (draw_remarks (canvas, area, remarks, count, 0))
+  if (draw_remarks (canvas, area, remarks, count, 0) && (shows_cure || !cure))
     return;
 
   g_autofree char *more = findings->len > 1 ? g_strdup_printf ("%u findings ", findings->len)

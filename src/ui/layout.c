@@ -1,8 +1,10 @@
 #include "ui/layout.h"
 
-#define METER_WIDTH 19
+#define LEAST_METER_WIDTH 19
+#define BEST_METER_WIDTH 26
 #define FOUR_PANES_WIDTH 150
 #define FOUR_PANES_HEIGHT 40
+#define PRIORITY_SPAN 20
 
 static PtRect
 take_lines (PtRect *from, int lines)
@@ -19,8 +21,9 @@ pt_layout_screen (int width, int height, int n_meters)
 {
   PtLayout layout = { .body = { 0, 0, width, height } };
   int most_lines = height >= 40 ? 4 : height >= 22 ? 2 : height >= 14 ? 1 : 0;
-  int most_per_line = MAX (1, width / METER_WIDTH);
-  int lines = MIN (most_lines, (n_meters + most_per_line - 1) / most_per_line);
+  int most_per_line = MAX (1, width / LEAST_METER_WIDTH);
+  int best_per_line = MAX (1, width / BEST_METER_WIDTH);
+  int lines = MIN (most_lines, (n_meters + best_per_line - 1) / best_per_line);
 
   layout.meters_per_line = lines ? MIN (most_per_line, (n_meters + lines - 1) / lines) : 0;
   layout.title = take_lines (&layout.body, height >= 4);
@@ -54,8 +57,7 @@ void
 pt_layout_slots (PtSlot *slots, guint count, int width, int gap)
 {
   g_autofree PtSlot **order = g_new (PtSlot *, count);
-  int left = width + gap;
-  gboolean full = FALSE;
+  int left = width + gap, lowest = G_MININT;
 
   for (guint i = 0; i < count; i++)
     order[i] = &slots[i];
@@ -63,8 +65,11 @@ pt_layout_slots (PtSlot *slots, guint count, int width, int gap)
   for (guint i = 0; i < count; i++) {
     int least = i == 0 ? CLAMP (width, 0, order[i]->least) : order[i]->least;
 
-    full = full || least + gap > left;
-    order[i]->width = full ? 0 : least;
+    gboolean fits = least + gap <= left;
+
+    /* A gap is filled only by something of about the same worth. */
+    lowest = fits ? lowest : MAX (lowest, order[i]->priority - PRIORITY_SPAN);
+    order[i]->width = fits && order[i]->priority >= lowest ? least : 0;
     left -= order[i]->width ? least + gap : 0;
   }
   for (guint i = 0; i < count; i++) {

@@ -85,8 +85,9 @@ sort_rows (PtList *list)
 static int
 indent_of (const PtRow *row)
 {
-  return (row->branch ? 2 * (int) strlen (row->branch) : 0) +
-         (row->n_inside > 0 || row->kind == PT_ROW_INPUT ? 2 : 0);
+  return (row->branch ? 2 * (int) strlen (row->branch) : 0) + (row->kind == PT_ROW_INPUT ? 3
+                                                               : row->n_inside > 0       ? 2
+                                                                                         : 0);
 }
 
 /* Widths only grow and columns only come, so that the list keeps still. */
@@ -237,7 +238,10 @@ draw_headings (const PtList *list, PtCanvas *canvas, PtRect line, PtStyle style)
 static void
 draw_row (const PtList *list, PtPen *line, const PtRow *row, const PtSeries *series)
 {
-  pt_pen_put (line, PT_STYLE_BAD, row->at_fault ? '!' : ' ');
+  if (row->device && row->device->note)
+    pt_pen_put (line, PT_STYLE_WARN, '*');
+  else
+    pt_pen_put (line, row->at_fault ? PT_STYLE_BAD : PT_STYLE_PLAIN, row->at_fault ? '!' : ' ');
   if (row->kind == PT_ROW_HEADING) {
     pt_pen_name (line, PT_STYLE_ACCENT, row->name);
     return;

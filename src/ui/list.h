@@ -15,13 +15,14 @@ typedef struct {
   int selected;    /* -1 if there is no row */
   guint64 key;     /* of the row that the selection follows; 0 until the user moves it */
 
+  guint32 seen; /* columns that have had something to show */
+
   /* As last drawn. */
   PtRect area;
   int first;
   PtRect columns[PT_MAX_COLUMNS]; /* their headings; no width if left out */
 
   /*< private >*/
-  guint32 seen;
   int text_widths[PT_MAX_COLUMNS];
   double largest[PT_MAX_COLUMNS];
 } PtList;

@@ -28,6 +28,7 @@ write_help (PtUi *ui, PtSheet *sheet)
   pt_sheet_entry (sheet, "~", TITLE_WIDTH, PT_STYLE_PLAIN, "An estimate");
   pt_sheet_entry (sheet, "?", TITLE_WIDTH, PT_STYLE_PLAIN, "Stale: it could not be read again");
   pt_sheet_entry (sheet, "!", TITLE_WIDTH, PT_STYLE_PLAIN, "A finding names this block");
+  pt_sheet_entry (sheet, "*", TITLE_WIDTH, PT_STYLE_PLAIN, "A note on what is not measured");
   if (pane->n_columns > 0)
     pt_sheet_title (sheet, "Columns of this pane");
   for (const PtColumn *column = pane->columns; column && column < pane->columns + pane->n_columns;

@@ -102,14 +102,26 @@ add_types (PtRows *rows)
     add_metrics (&g_array_index (rows->types, PtRow, place - 1), row, rates, G_N_ELEMENTS (rates));
   }
   for (guint i = 0; i < rows->types->len; i++) {
-    char *count = g_strdup_printf ("%u block%s", counts[i], counts[i] == 1 ? "" : "s");
+    PtRow *sum = &g_array_index (rows->types, PtRow, i);
 
-    g_array_index (rows->types, PtRow, i).type = count;
-    g_ptr_array_add (rows->owned, count);
+    sum->name = g_strdup_printf ("%s (%u)", sum->name, counts[i]);
+    g_ptr_array_add (rows->owned, (gpointer) sum->name);
   }
   PT_EACH (PtRow, row, rows->blocks) {
     if (row->kind == PT_ROW_UNATTRIBUTED)
       g_array_append_vals (rows->types, row, 1);
+  }
+}
+
+/* What no sum gives, such as its latency, may be measured at the bin's own pads. */
+static void
+take_own_values (const PtRow *bin)
+{
+  PtRow *sum = (PtRow *) bin->folded;
+
+  for (int metric = 0; metric < PT_N_BLOCK_METRICS; metric++) {
+    if (!pt_known (sum->v[PT_OF_BLOCK][metric]))
+      add_metrics (sum, bin, &metric, 1);
   }
 }
 
@@ -128,6 +140,10 @@ pt_sums_add (PtRows *rows, GHashTable *by_id)
       cross_bins (by_id, link, from, to, PT_BLOCK_OUT_PER_S, PT_BLOCK_OUT_BYTES_PER_S);
       cross_bins (by_id, link, to, from, PT_BLOCK_IN_PER_S, PT_BLOCK_IN_BYTES_PER_S);
     }
+  }
+  PT_EACH (PtRow, row, rows->blocks) {
+    if (row->folded)
+      take_own_values (row);
   }
   add_types (rows);
 }

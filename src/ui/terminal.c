@@ -2,12 +2,12 @@
 #include "ui/terminal.h"
 
 #include "model/error.h"
+#include "ui/terminfo.h"
 
 #include <curses.h>
 #include <glib-unix.h>
 #include <string.h>
 #include <sys/ioctl.h>
-#include <term.h>
 
 #define ESCAPE_DELAY_MS 20
 #define DEFAULT_COLOUR (-1)
@@ -227,15 +227,7 @@ close_input (FILE *input)
 gboolean
 pt_terminal_check (GError **error)
 {
-  int found;
-
-  if (setupterm (NULL, STDOUT_FILENO, &found) != OK)
-    return refuse_type (error);
-
-  gboolean can_move_cursor = tigetstr ("cup") != NULL;
-
-  del_curterm (cur_term);
-  if (!can_move_cursor)
+  if (pt_terminfo_colours () < 0)
     return refuse_type (error);
 
   FILE *input = open_input (error);

@@ -73,18 +73,29 @@ pt_ui_outdate (PtUi *ui)
   ui->outdated = G_MAXUINT;
 }
 
+/* Menus and buttons hold the columns and rows of the pane that they were made for. */
+static void
+set_pane (PtUi *ui, PtPaneId pane)
+{
+  if (pane != ui->pane) {
+    g_clear_pointer (&ui->menu, pt_menu_free);
+    g_array_set_size (ui->buttons, 0);
+  }
+  ui->pane = pane;
+}
+
 /* With no blocks, a command that has ended has most likely said why. */
 static void
 follow_content (PtUi *ui)
 {
-  if (ui->pane_chosen)
+  if (ui->pane_chosen || ui->menu || ui->page == PT_PAGE_DETAIL || ui->pane == PT_PANE_PROFILE)
     return;
   if (ui->rows->blocks->len > 0 || (ui->status.launched && !ui->measured && !ui->status.has_ended))
-    ui->pane = PT_PANE_BLOCKS;
+    set_pane (ui, PT_PANE_BLOCKS);
   else if (ui->status.launched && ui->status.has_ended)
-    ui->pane = PT_PANE_LOG;
+    set_pane (ui, PT_PANE_LOG);
   else if (ui->rows->threads->len > 0)
-    ui->pane = PT_PANE_THREADS;
+    set_pane (ui, PT_PANE_THREADS);
 }
 
 void
@@ -124,16 +135,6 @@ pt_ui_preview (PtUi *ui, const PtSnapshot *snapshot)
     put_on_screen (ui, snapshot);
 }
 
-static gboolean
-has_finding (const PtSnapshot *snapshot, const PtFinding *like)
-{
-  PT_EACH (PtFinding, finding, snapshot ? snapshot->findings : NULL) {
-    if (finding->kind == like->kind && finding->block == like->block)
-      return TRUE;
-  }
-  return FALSE;
-}
-
 static void
 log_news (PtUi *ui, const PtSnapshot *snapshot, const PtSnapshot *before)
 {
@@ -146,7 +147,7 @@ log_news (PtUi *ui, const PtSnapshot *snapshot, const PtSnapshot *before)
     pt_journal_add (ui->journal, snapshot->time_s, PT_STYLE_WARN, named ? named : event->text);
   }
   PT_EACH (PtFinding, finding, snapshot->findings) {
-    if (!has_finding (before, finding))
+    if (!pt_snapshot_find_finding (before, finding->kind, finding->block))
       pt_journal_add (ui->journal, snapshot->time_s, PT_STYLE_BAD, finding->text);
   }
 }
@@ -160,7 +161,8 @@ is_aftermath (const PtUi *ui, const PtSnapshot *snapshot)
   if (!snapshot->partial || !ui->measured || snapshot->time_s <= shown->time_s)
     return FALSE;
   PT_EACH (PtFinding, finding, snapshot->findings) {
-    if (finding->kind == PT_FINDING_ERROR && !has_finding (shown, finding))
+    if (finding->kind == PT_FINDING_ERROR &&
+        !pt_snapshot_find_finding (shown, finding->kind, finding->block))
       return FALSE;
   }
   return shown->blocks->len > 0 || snapshot->blocks->len == 0;
@@ -233,7 +235,7 @@ pt_ui_open_pane (PtUi *ui, int pane)
   }
   if (key)
     pt_list_select_key (pt_ui_list (ui, pane), key);
-  ui->pane = pane;
+  set_pane (ui, pane);
   ui->pane_chosen = TRUE;
   ui->page = PT_PAGE_NONE;
 }
