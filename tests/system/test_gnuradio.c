@@ -2,6 +2,7 @@
 #include "support/run.h"
 
 #include "collectors/gnuradio/layout.h"
+#include "target/proc.h"
 
 #include <glib/gstdio.h>
 #include <math.h>
@@ -22,7 +23,10 @@ wait_for_step (int step)
 {
   for (int i = 0; i < 6000; i++, g_usleep (10000)) {
     g_autofree char *text = NULL;
+    PtProcStat stat;
 
+    if (!pt_proc_stat (flowgraph, &stat) || pt_proc_stat_has_ended (&stat))
+      break;
     if (g_file_get_contents (mark, &text, NULL, NULL) && strtol (text, NULL, 10) >= step)
       return;
   }
@@ -477,6 +481,7 @@ main (void)
   folder = g_dir_make_tmp ("pipetop-gnuradio-XXXXXX", NULL);
   mark = g_build_filename (folder, "mark", NULL);
   g_setenv ("XDG_DATA_HOME", folder, TRUE);
+  g_setenv ("HOME", folder, TRUE); /* GNU Radio writes its preferences there */
 
   int n_failed = cmocka_run_group_tests (tests, NULL, NULL);
 
