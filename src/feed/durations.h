@@ -22,7 +22,7 @@ typedef struct {
   uint32_t first; /* buckets outside [first, end) are empty, and their pages untouched */
   uint32_t end;
   uint32_t estimates; /* how many samples were estimates */
-  uint32_t reserved;
+  uint32_t longest;   /* 256 times its bucket plus its place; monitors set it back to 0 */
   PtFeedBucket buckets[PT_FEED_BUCKETS];
 } PtFeedDurations;
 
@@ -42,14 +42,17 @@ pt_feed_durations_add (PtFeedDurations *durations, uint64_t ns, bool estimate)
   uint32_t index = (fine ? PT_FEED_COARSE_BUCKETS + 16 * (octave - PT_FEED_FINE_OCTAVE)
                          : 4 * (octave - PT_FEED_LOWEST_OCTAVE)) +
                    (fraction >> (32 - bits));
+  uint32_t place = fraction << bits >> 24;
 
   if (pt_load (durations->end) == 0 || index < pt_load (durations->first))
     pt_store (durations->first, index);
   if (index >= pt_load (durations->end))
     pt_store (durations->end, index + 1);
+  if (256 * index + place > pt_load (durations->longest))
+    pt_store (durations->longest, 256 * index + place);
   if (estimate)
     pt_add (durations->estimates, 1);
-  pt_add (durations->buckets[index].places, fraction << bits >> 24);
+  pt_add (durations->buckets[index].places, place);
   pt_add (durations->buckets[index].count, 1);
 }
 

@@ -10,39 +10,59 @@ bucket_of (double ms)
   return (int) floor (octave * (octave < 0 ? 4 : 16));
 }
 
-void
-pt_histogram_add (PtHistogram **histogram, double ms, double count)
+/* Adds to one of the first @length buckets, or between them. */
+static void
+add_to_bucket (PtHistogram *histogram, guint length, PtBucket added)
 {
-  if (!isfinite (ms) || !isfinite (count) || ms < 0 || count <= 0)
-    return;
-  if (!*histogram)
-    *histogram = g_array_new (FALSE, FALSE, sizeof (PtBucket));
-
-  PtBucket *buckets = (PtBucket *) (*histogram)->data;
-  guint length = (*histogram)->len, low = 0;
+  PtBucket *buckets = (PtBucket *) (gpointer) histogram->data;
+  guint low = 0;
 
   for (guint high = length; low < high;) {
     guint middle = (low + high) / 2;
 
-    if (buckets[middle].mean_ms < ms)
+    if (buckets[middle].mean_ms < added.mean_ms)
       low = middle + 1;
     else
       high = middle;
   }
 
-  int wanted = bucket_of (ms);
+  int wanted = bucket_of (added.mean_ms);
 
   for (guint i = low ? low - 1 : 0; i <= low && i < length; i++) {
     if (bucket_of (buckets[i].mean_ms) == wanted) {
-      buckets[i].count += count;
-      buckets[i].mean_ms += (ms - buckets[i].mean_ms) * (count / buckets[i].count);
+      buckets[i].count += added.count;
+      buckets[i].mean_ms += (added.mean_ms - buckets[i].mean_ms) * (added.count / buckets[i].count);
       return;
     }
   }
+  g_array_insert_val (histogram, low, added);
+}
 
+void
+pt_histogram_add (PtHistogram **histogram, double ms, double count)
+{
   PtBucket added = { ms, count };
 
-  g_array_insert_val (*histogram, low, added);
+  if (!isfinite (ms) || !isfinite (count) || ms < 0 || count <= 0)
+    return;
+  if (!*histogram)
+    *histogram = g_array_new (FALSE, FALSE, sizeof (PtBucket));
+  if ((*histogram)->len == 0) {
+    g_array_append_val (*histogram, added);
+    return;
+  }
+
+  PtBucket *longest = &g_array_index (*histogram, PtBucket, (*histogram)->len - 1), other = added;
+
+  if (ms == longest->mean_ms) {
+    longest->count += count;
+    return;
+  }
+  if (ms > longest->mean_ms) {
+    other = *longest;
+    *longest = added;
+  }
+  add_to_bucket (*histogram, (*histogram)->len - 1, other);
 }
 
 void

@@ -1,7 +1,8 @@
 /* A sparse histogram of durations. Percentiles do not merge; these do.
  *
  * Buckets are logarithmic: 16 to an octave from 1 ms up, 4 to an octave below. Each keeps the mean
- * of its samples, so a steady duration reads true wherever it lies in its bucket. */
+ * of its samples, so a steady duration reads true wherever it lies in its bucket. The longest
+ * duration stands apart, as the last entry. */
 #pragma once
 
 #include <glib.h>

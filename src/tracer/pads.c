@@ -123,7 +123,7 @@ clear_durations (PtFeedDurations *durations)
 
   for (guint i = durations->first; i < end; i++)
     durations->buckets[i] = (PtFeedBucket){ 0, 0 };
-  durations->first = durations->end = durations->estimates = 0;
+  durations->first = durations->end = durations->estimates = durations->longest = 0;
 }
 
 static PtPad *
@@ -139,7 +139,8 @@ add_pad_locked (GstPad *object)
   PtPad *pad = is_inlet ? &tables->inlets[slot] : &tables->outlets[slot];
 
   /* A thread may still be following a pointer to the slot's last pad. */
-  memset (G_STRUCT_MEMBER_P (pad, offsetof (PtPad, trail.open)), 0, sizeof *pad - offsetof (PtPad, trail.open));
+  memset (G_STRUCT_MEMBER_P (pad, offsetof (PtPad, trail.open)), 0,
+          sizeof *pad - offsetof (PtPad, trail.open));
   pad->inlet = is_inlet ? &pt_feed->inlets[slot] : NULL;
   pad->outlet = is_inlet ? NULL : &pt_feed->outlets[slot];
   pad->feed = is_inlet ? &pad->inlet->pad : &pad->outlet->pad;
@@ -271,4 +272,3 @@ pt_pads_sweep (void)
   sweep_table (tables->inlets, &tables->inlet_slots);
   sweep_table (tables->outlets, &tables->outlet_slots);
 }
-

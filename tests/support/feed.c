@@ -63,6 +63,7 @@ advance (PtFeed *feed, guint64 now_ns)
     inlet->flow.timed += 30;
     inlet->flow.last_ns = now_ns;
     pt_feed_durations_add (&inlet->latency, SECOND / 200, FALSE);
+    pt_feed_durations_add (&inlet->latency, SECOND / 199, FALSE);
     pt_feed_durations_add (&inlet->end_to_end, SECOND / 100, FALSE);
   }
   feed->threads[0].mark_ns = now_ns;

@@ -16,7 +16,8 @@ a_sound_feed_adds_up (void **state)
   assert_between (queue->v[PT_BLOCK_BLOCKED_PCT], 1, 1);
   assert_between (queue->v[PT_BLOCK_OUT_PER_S], 30, 30);
   assert_between (queue->v[PT_BLOCK_BUFFERS], 90, 90);
-  assert_between (queue->v[PT_BLOCK_LATENCY_P50], 4.99, 5.01);
+  assert_between (queue->v[PT_BLOCK_LATENCY_P50], 4.995, 5.005);
+  assert_between (queue->v[PT_BLOCK_LATENCY_MAX], 5.02, 5.03);
   assert_between (
       g_array_index (snapshot->processes, PtProcess, 0).v[PT_PROCESS_UNATTRIBUTED_CPU_PCT], 1, 1);
 }

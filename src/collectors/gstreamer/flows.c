@@ -175,10 +175,12 @@ add_link (PtMirror *mirror, PtMirrorInlet *inlet)
 
 /* Adds the samples that are new in @record to @histogram. Returns whether they are estimates. */
 static gboolean
-read_durations (PtMirrorDurations *known, const PtFeedDurations *record, PtHistogram **histogram)
+read_durations (PtMirrorDurations *known, PtFeedDurations *record, PtHistogram **histogram)
 {
   guint32 estimates = pt_load (record->estimates), new_estimates = estimates - known->estimates;
   guint32 first = pt_load (record->first), end = pt_load (record->end);
+  /* If another monitor took it first, the last bucket's mean stands in for it. */
+  guint32 longest = first < end ? __atomic_exchange_n (&record->longest, 0, __ATOMIC_RELAXED) : 0;
   double samples = 0;
 
   end = MIN (end, PT_FEED_BUCKETS);
@@ -196,8 +198,13 @@ read_durations (PtMirrorDurations *known, const PtFeedDurations *record, PtHisto
     /* The slot has just gone to another pad. */
     if (fresh.count > G_MAXINT32)
       continue;
-    pt_histogram_add (histogram, pt_feed_bucket_mean_ns (i, fresh) / 1e6, fresh.count);
     samples += fresh.count;
+    if (i == longest / 256 && fresh.count > 1 && fresh.places >= longest % 256) {
+      pt_histogram_add (histogram,
+                        pt_feed_bucket_mean_ns (i, (PtFeedBucket){ 1, longest % 256 }) / 1e6, 1);
+      fresh = (PtFeedBucket){ fresh.count - 1, fresh.places - longest % 256 };
+    }
+    pt_histogram_add (histogram, pt_feed_bucket_mean_ns (i, fresh) / 1e6, fresh.count);
   }
   known->estimates = estimates;
   return samples > 0 && new_estimates >= samples / 10;
@@ -231,7 +238,7 @@ stamp (const PtFeedFlow *flow, guint64 ns, double unit_ns)
 static void
 add_input (PtMirror *mirror, PtMirrorInlet *inlet)
 {
-  const PtFeedInlet *record = &mirror->feed->inlets[PT_FEED_SLOT (inlet->serial)];
+  PtFeedInlet *record = &mirror->feed->inlets[PT_FEED_SLOT (inlet->serial)];
   PtBlock *row = inlet->now.block->now.row;
   PtInput *input = pt_block_add_input (mirror->snapshot, row, inlet->pad.name);
   g_autoptr (GArray) latency = NULL;

@@ -34,7 +34,7 @@ static const struct {
 };
 
 PtMirror *
-pt_mirror_new (const PtFeed *feed, int pid, guint64 start_ns)
+pt_mirror_new (PtFeed *feed, int pid, guint64 start_ns)
 {
   PtMirror *mirror = g_new0 (PtMirror, 1);
 

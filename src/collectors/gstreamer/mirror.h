@@ -103,7 +103,7 @@ struct PtMirrorAccount {
 };
 
 typedef struct {
-  const PtFeed *feed;
+  PtFeed *feed;
   int pid;
   GArray *tables[PT_FEED_N_TABLES];
   guint64 measuring_since_ns;
@@ -117,7 +117,7 @@ typedef struct {
   gboolean abandoned; /* the process has left this feed */
 } PtMirror;
 
-PtMirror *pt_mirror_new (const PtFeed *feed, int pid, guint64 start_ns);
+PtMirror *pt_mirror_new (PtFeed *feed, int pid, guint64 start_ns);
 void pt_mirror_free (PtMirror *mirror);
 
 /* Adds the interval that ends at @end_ns to @snapshot. */
