@@ -429,6 +429,21 @@ appended_runs_and_long_silences_stay_apart (void **state)
 }
 
 static void
+silent_element_leaves_and_comes_back (void **state)
+{
+  g_autoptr (GString) log = g_string_new (NULL);
+
+  for (int time_s = 0; time_s <= 100; time_s++)
+    add (log, time_s, "proctime, element=(string)e%d, time=(string)0:00:00.010000000;",
+         time_s % 100);
+
+  g_autoptr (GPtrArray) run = read_log (log);
+
+  assert_in_range (at (run, 90)->blocks->len, 30, 32);
+  assert_int_equal (block_of (at (run, -1), "e0")->id, block_of (at (run, 0), "e0")->id);
+}
+
+static void
 seek_gives_the_same_snapshots_and_ids (void **state)
 {
   g_autoptr (GString) log = shark_log ();
@@ -484,6 +499,7 @@ main (void)
     cmocka_unit_test (log_without_its_beginning_has_true_rates),
     cmocka_unit_test (growing_log_reads_as_the_finished_one),
     cmocka_unit_test (appended_runs_and_long_silences_stay_apart),
+    cmocka_unit_test (silent_element_leaves_and_comes_back),
     cmocka_unit_test (seek_gives_the_same_snapshots_and_ids),
     cmocka_unit_test (log_with_no_tracer_lines_says_what_to_set),
   };

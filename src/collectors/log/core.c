@@ -25,7 +25,7 @@ latency_element (PtLogRun *run, PtLogRecord *record, const char *id_key, const c
     element->has_address = TRUE;
     g_hash_table_insert (run->elements_by_id, g_strdup (id), element);
   }
-  element->last_s = time_s;
+  pt_log_element_touch (element, time_s);
   return element;
 }
 
@@ -36,7 +36,7 @@ old_latency_element (PtLogRun *run, PtLogRecord *record, const char *key, double
   PtLogPad *pad = pt_log_run_pad_by_name (run, pt_log_record_text (record, key), '_');
 
   if (pad)
-    pad->element->last_s = time_s;
+    pt_log_element_touch (pad->element, time_s);
   return pad ? pad->element : NULL;
 }
 
@@ -91,7 +91,7 @@ handle_thread_rusage (PtLogRun *run, PtLogRecord *record, double time_s)
   if (thread->has_logged_cpu)
     pt_log_counter_add (&thread->cpu_ns, time_s, pt_log_record_number (record, "time"));
   thread->has_logged_cpu = TRUE;
-  thread->last_s = time_s;
+  pt_log_thread_touch (run, thread, time_s);
 }
 
 static void
@@ -280,7 +280,7 @@ take_state (PtLogElement *element, PtLogRecord *message, double time_s)
     element->state = states[i];
     /* Autopluggers try many elements in READY and drop them. */
     if (i >= 2 || pt_known (element->last_s))
-      element->last_s = time_s;
+      pt_log_element_touch (element, time_s);
     if (i < 2)
       element->roles &= ~PT_ROLE_EOS;
   }
@@ -316,7 +316,7 @@ handle_message (PtLogRun *run, PtLogRecord *record, double time_s)
       return;
     element->error =
         g_strdup (last_line && last_line[1] ? last_line + 1 : "the log does not say why");
-    element->last_s = time_s;
+    pt_log_element_touch (element, time_s);
   }
 }
 

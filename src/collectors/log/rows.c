@@ -51,6 +51,30 @@ is_shown (const Interval *interval, const PtLogElement *element)
   return is_recent (interval, element->last_s) || element->state;
 }
 
+static void
+retire_silent_rows (const Interval *interval)
+{
+  GPtrArray *elements = interval->run->active_elements, *threads = interval->run->active_threads;
+  int n_elements = 0, n_threads = 0;
+
+  for (guint i = 0; i < elements->len; i++) {
+    PtLogElement *element = elements->pdata[i];
+
+    element->is_active = is_shown (interval, element);
+    if (element->is_active)
+      elements->pdata[n_elements++] = element;
+  }
+  for (guint i = 0; i < threads->len; i++) {
+    PtLogThread *thread = threads->pdata[i];
+
+    thread->is_active = is_recent (interval, thread->last_s);
+    if (thread->is_active)
+      threads->pdata[n_threads++] = thread;
+  }
+  g_ptr_array_set_size (elements, n_elements);
+  g_ptr_array_set_size (threads, n_threads);
+}
+
 static Flow
 close_pad (const Interval *interval, PtLogPad *pad)
 {
@@ -107,7 +131,7 @@ add_input (const Interval *interval, PtBlock *block, const PtLogPad *pad, const 
   input->v[PT_INPUT_PTS_S] = pad->pts_ms / 1e3;
   input->v[PT_INPUT_DTS_S] = pad->dts_ms / 1e3;
   input->v[PT_INPUT_DURATION_MS] = pad->last_duration_ms;
-  if (!peer || !is_shown (interval, peer->element))
+  if (!peer || !peer->element->is_active)
     return;
 
   PtLink *link = pt_snapshot_add_link (snapshot, id_of (interval->run, peer->element), block->id);
@@ -241,14 +265,13 @@ static void
 add_blocks (const Interval *interval)
 {
   static const guint roles[] = { PT_ROLE_SOURCE, 0, PT_ROLE_SINK, PT_ROLE_SOURCE | PT_ROLE_SINK };
-  const GPtrArray *elements = interval->run->elements;
+  const GPtrArray *elements = interval->run->active_elements;
 
   for (guint pass = 0; pass < G_N_ELEMENTS (roles); pass++) {
     for (guint i = 0; i < elements->len; i++) {
       PtLogElement *element = elements->pdata[i];
 
-      if ((element->roles & (PT_ROLE_SOURCE | PT_ROLE_SINK)) == roles[pass] &&
-          is_shown (interval, element))
+      if ((element->roles & (PT_ROLE_SOURCE | PT_ROLE_SINK)) == roles[pass])
         add_block (interval, element);
     }
   }
@@ -271,7 +294,7 @@ add_thread (const Interval *interval, PtLogThread *thread)
   PtThread *row = pt_snapshot_add_thread (interval->snapshot, run->pid, thread->tid, thread->name);
 
   row->v[PT_THREAD_CPU_PCT] = cpu_pct;
-  if (thread->driver && is_shown (interval, thread->driver)) {
+  if (thread->driver && thread->driver->is_active) {
     row->role = PT_THREAD_STREAMING;
     row->block = id_of (run, thread->driver);
   }
@@ -302,11 +325,12 @@ pt_log_rows_add (PtSnapshot *snapshot, PtLogRun *run, const char *name)
 {
   Interval interval = { snapshot, run, snapshot->time_s - snapshot->interval_s, snapshot->time_s };
 
+  retire_silent_rows (&interval);
   add_blocks (&interval);
-  for (guint i = 0; i < run->threads->len; i++) {
-    PtLogThread *thread = run->threads->pdata[i];
+  for (guint i = 0; i < run->active_threads->len; i++) {
+    PtLogThread *thread = run->active_threads->pdata[i];
 
-    if ((thread->cpu_ns.seen || thread->cpu_pct.seen) && is_recent (&interval, thread->last_s))
+    if (thread->cpu_ns.seen || thread->cpu_pct.seen)
       add_thread (&interval, thread);
   }
   add_devices (&interval);

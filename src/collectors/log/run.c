@@ -89,6 +89,8 @@ pt_log_run_new (int pid, double offset_s, PtLogTotals *totals)
   run->elements = g_ptr_array_new_with_free_func (free_element);
   run->threads = g_ptr_array_new_with_free_func (free_thread);
   run->devices = g_ptr_array_new_with_free_func (free_device);
+  run->active_elements = g_ptr_array_new ();
+  run->active_threads = g_ptr_array_new ();
   run->elements_by_name = g_hash_table_new (hash_name, names_are_alike);
   run->elements_by_id = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   run->pads_by_id = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, free_stats_pad);
@@ -107,6 +109,8 @@ pt_log_run_free (PtLogRun *run)
   g_hash_table_unref (run->pads_by_name);
   g_hash_table_unref (run->threads_by_name);
   g_hash_table_unref (run->threads_by_number);
+  g_ptr_array_unref (run->active_elements);
+  g_ptr_array_unref (run->active_threads);
   g_ptr_array_unref (run->elements);
   g_ptr_array_unref (run->threads);
   g_ptr_array_unref (run->devices);
@@ -118,6 +122,7 @@ pt_log_run_add_element (PtLogRun *run, const char *name)
 {
   PtLogElement *element = g_new0 (PtLogElement, 1);
 
+  element->run = run;
   element->number = run->totals->n_elements++;
   element->name = g_strdup (name);
   element->last_s = element->reported_latency_ms = PT_UNKNOWN;
@@ -259,10 +264,28 @@ pt_log_run_device (PtLogRun *run, PtDeviceKind kind, const char *name)
 }
 
 void
+pt_log_element_touch (PtLogElement *element, double time_s)
+{
+  if (!element->is_active)
+    g_ptr_array_add (element->run->active_elements, element);
+  element->is_active = TRUE;
+  element->last_s = time_s;
+}
+
+void
+pt_log_thread_touch (PtLogRun *run, PtLogThread *thread, double time_s)
+{
+  if (!thread->is_active)
+    g_ptr_array_add (run->active_threads, thread);
+  thread->is_active = TRUE;
+  thread->last_s = time_s;
+}
+
+void
 pt_log_pad_add_buffer (PtLogPad *pad, PtLogCounterKind kind, double time_s, double bytes)
 {
   pt_log_arrivals_add (&pad->arrivals[kind], time_s, bytes);
-  pad->element->last_s = time_s;
+  pt_log_element_touch (pad->element, time_s);
 }
 
 void

@@ -7,6 +7,7 @@
 /* Of elements, pads and threads in a log. */
 #define PT_LOG_MAX_OBJECTS 500000
 
+typedef struct PtLogRun PtLogRun;
 typedef struct PtLogElement PtLogElement;
 
 /* The tracers that log each buffer, best first. */
@@ -47,6 +48,8 @@ typedef enum {
 } PtLogQueueLevel;
 
 struct PtLogElement {
+  PtLogRun *run;
+  gboolean is_active;
   guint number; /* counts the log's elements */
   char *name;
   char *type; /* optional, as are the next two */
@@ -70,6 +73,7 @@ struct PtLogElement {
 };
 
 typedef struct {
+  gboolean is_active;
   int tid;
   char *name;
   double last_s;
@@ -96,7 +100,7 @@ typedef struct {
   int n_unnumbered_threads;
 } PtLogTotals;
 
-typedef struct {
+struct PtLogRun {
   int pid;
   double offset_s; /* from its own clock to the log's */
   double last_s;
@@ -106,6 +110,9 @@ typedef struct {
   GPtrArray *elements;
   GPtrArray *threads;
   GPtrArray *devices;
+  /* Those that may have a row, so that an interval costs no more for all that came and went. */
+  GPtrArray *active_elements;
+  GPtrArray *active_threads;
 
   /* Each tracer has its own way to name things. The keys are strings. */
   GHashTable *elements_by_name;
@@ -114,7 +121,7 @@ typedef struct {
   GHashTable *pads_by_name;
   GHashTable *threads_by_name;
   GHashTable *threads_by_number; /* the keys are guint64 */
-} PtLogRun;
+};
 
 PtLogRun *pt_log_run_new (int pid, double offset_s, PtLogTotals *totals);
 void pt_log_run_free (PtLogRun *run);
@@ -136,6 +143,10 @@ PtLogDevice *pt_log_run_device (PtLogRun *run, PtDeviceKind kind, const char *na
 
 /* NULL if there is none. */
 PtLogElement *pt_log_run_find_element (const PtLogRun *run, const char *name);
+
+/* There is a record about it, so it is active. */
+void pt_log_element_touch (PtLogElement *element, double time_s);
+void pt_log_thread_touch (PtLogRun *run, PtLogThread *thread, double time_s);
 
 /* A buffer has passed @pad. */
 void pt_log_pad_add_buffer (PtLogPad *pad, PtLogCounterKind kind, double time_s, double bytes);

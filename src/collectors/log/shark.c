@@ -17,7 +17,7 @@ touch_element (PtLogRun *run, PtLogRecord *record, const char *key, double time_
   PtLogElement *element = name ? pt_log_run_element (run, name) : NULL;
 
   if (element)
-    element->last_s = time_s;
+    pt_log_element_touch (element, time_s);
   return element;
 }
 
@@ -27,7 +27,7 @@ touch_pad (PtLogRun *run, PtLogRecord *record, const char *key, double time_s)
   PtLogPad *pad = pt_log_run_pad_by_name (run, pt_log_record_text (record, key), '_');
 
   if (pad)
-    pad->element->last_s = time_s;
+    pt_log_element_touch (pad->element, time_s);
   return pad;
 }
 
@@ -177,7 +177,7 @@ handle_threadmonitor (PtLogRun *run, PtLogRecord *record, double time_s)
 
       thread->driver = pt_log_run_find_element (run, element);
     }
-    thread->last_s = time_s;
+    pt_log_thread_touch (run, thread, time_s);
     pt_log_periodic_add_level (&thread->cpu_pct, time_s, cpu_pct);
     return;
   }
