@@ -30,12 +30,6 @@ struct PtSummary {
   guint64 n_more_events;
 };
 
-#define EACH_ENTRY(entry, tally)                                                                   \
-  for (PtTallyEntry **at = (PtTallyEntry **) (tally)->entries->pdata,                              \
-                    **end = at ? at + (tally)->entries->len : NULL, *entry;                        \
-       at != end && (entry = *at);                                                                 \
-       at++) /* NOLINT(bugprone-macro-parentheses): it is declared here */
-
 PtSummary *
 pt_summary_new (void)
 {
@@ -337,8 +331,8 @@ set_percentiles (double values[3], PtHistogram **histogram, const PtHistogram *m
 static void
 copy_blocks (const PtSummary *self, PtSnapshot *result)
 {
-  EACH_ENTRY (entry, &self->tallies[BLOCKS])
-  {
+  for (guint k = 0; k < self->tallies[BLOCKS].entries->len; k++) {
+    const PtTallyEntry *entry = self->tallies[BLOCKS].entries->pdata[k];
     PtBlock *block = pt_snapshot_add_block (result, 0, ((PtBlock *) entry->row)->id, NULL, NULL);
 
     pt_tally_result (&self->tallies[BLOCKS], entry, result, block);
@@ -350,16 +344,16 @@ copy_blocks (const PtSummary *self, PtSnapshot *result)
     for (guint i = 0; entry->texts && i < entry->texts->len; i += 2)
       pt_block_add_property (result, block, entry->texts->pdata[i], entry->texts->pdata[i + 1]);
   }
-  EACH_ENTRY (entry, &self->tallies[INPUTS])
-  {
+  for (guint k = 0; k < self->tallies[INPUTS].entries->len; k++) {
+    const PtTallyEntry *entry = self->tallies[INPUTS].entries->pdata[k];
     PtBlock *block = pt_snapshot_find_block (result, entry->owner);
 
     if (block)
       pt_tally_result (&self->tallies[INPUTS], entry, result,
                        pt_block_add_input (result, block, NULL));
   }
-  EACH_ENTRY (entry, &self->tallies[LINKS])
-  {
+  for (guint k = 0; k < self->tallies[LINKS].entries->len; k++) {
+    const PtTallyEntry *entry = self->tallies[LINKS].entries->pdata[k];
     const PtLink *kept = entry->row;
 
     if (pt_snapshot_find_block (result, kept->from) && pt_snapshot_find_block (result, kept->to)) {
@@ -401,10 +395,8 @@ by_weight (gconstpointer a, gconstpointer b)
 static void
 copy_findings (const PtSummary *self, PtSnapshot *result)
 {
-  g_autoptr (GPtrArray) entries = g_ptr_array_new ();
+  g_autoptr (GPtrArray) entries = g_ptr_array_copy (self->tallies[FINDINGS].entries, NULL, NULL);
 
-  EACH_ENTRY (entry, &self->tallies[FINDINGS])
-  g_ptr_array_add (entries, entry);
   g_ptr_array_sort (entries, by_weight);
   for (guint i = 0; i < entries->len; i++) {
     const PtTallyEntry *entry = entries->pdata[i];
@@ -433,8 +425,8 @@ note_forgotten (const PtTally *tally, PtSnapshot *result)
 static void
 copy_events (const PtSummary *self, PtSnapshot *result)
 {
-  EACH_ENTRY (entry, &self->tallies[EVENTS])
-  {
+  for (guint k = 0; k < self->tallies[EVENTS].entries->len; k++) {
+    const PtTallyEntry *entry = self->tallies[EVENTS].entries->pdata[k];
     const PtEvent *event = entry->row;
 
     pt_snapshot_add_event (

@@ -25,7 +25,7 @@ test_histograms_keep_order_count_and_sum (void **state)
       sum += ms * n;
     }
     pt_histogram_merge (&merged, odd);
-    assert_int_equal (merged->len, direct->len);
+    assert_true (merged && direct && merged->len == direct->len);
     pt_histogram_percentiles (direct, a);
     pt_histogram_percentiles (merged, b);
     assert_true (a[0] <= a[1] && a[1] <= a[2]);
