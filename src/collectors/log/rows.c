@@ -51,6 +51,12 @@ is_shown (const Interval *interval, const PtLogElement *element)
   return is_recent (interval, element->last_s) || element->state;
 }
 
+static int
+compare_numbers (gconstpointer a, gconstpointer b)
+{
+  return (int) ((*(PtLogElement *const *) a)->number - (*(PtLogElement *const *) b)->number);
+}
+
 static void
 retire_silent_rows (const Interval *interval)
 {
@@ -72,6 +78,7 @@ retire_silent_rows (const Interval *interval)
       threads->pdata[n_threads++] = thread;
   }
   g_ptr_array_set_size (elements, n_elements);
+  g_ptr_array_sort (elements, compare_numbers);
   g_ptr_array_set_size (threads, n_threads);
 }
 
