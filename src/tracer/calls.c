@@ -253,13 +253,14 @@ pt_call_get_range (GstPad *object, GstObject *parent, guint64 offset, guint size
 
 /* Only serialized events come under the stream lock, so only they may touch the pad's state. */
 static void
-note_event (PtPad *pad, GstEvent *event)
+note_event (PtPad *pad, GstObject *parent, GstEvent *event)
 {
+  PtBlock *block = pt_load (pad->block);
   GstCaps *caps;
 
   switch (GST_EVENT_TYPE (event)) {
   case GST_EVENT_FLUSH_STOP:
-    pt_drops_note_emptied (pt_load (pad->block));
+    pt_drops_note_emptied (block);
     G_GNUC_FALLTHROUGH;
   case GST_EVENT_STREAM_START:
     pt_store (pad->inlet->eos, FALSE);
@@ -271,6 +272,9 @@ note_event (PtPad *pad, GstEvent *event)
   case GST_EVENT_EOS:
     pt_store (pad->inlet->eos, TRUE);
     pt_drops_note_drained (pt_load (pad->peer));
+    /* A sink forgets its drops as soon as it pauses. */
+    if (block && block->traits & PT_IS_BASE_SINK && GST_IS_ELEMENT (parent))
+      pt_drops_poll_counter (block, GST_ELEMENT_CAST (parent));
     break;
   case GST_EVENT_CAPS:
     gst_event_parse_caps (event, &caps);
@@ -284,7 +288,7 @@ note_event (PtPad *pad, GstEvent *event)
 /* Events are timed too: codecs start their workers in a caps event, and drain in an end of stream.
  */
 static PtPad *
-enter_event (Call *call, GstPad *object, GstEvent *event)
+enter_event (Call *call, GstPad *object, GstObject *parent, GstEvent *event)
 {
   PtPad *pad = find_pad (object);
 
@@ -296,7 +300,7 @@ enter_event (Call *call, GstPad *object, GstEvent *event)
 
   enter (call, NULL, pt_account_find (call->thread, pt_load (pad->block), PT_FEED_CALLED));
   begin_on_timeline (call, pad, PT_TIMELINE_EVENT, 0, 0, now);
-  note_event (pad, event);
+  note_event (pad, parent, event);
   return pad;
 }
 
@@ -318,7 +322,7 @@ leave_event (const Call *call, PtPad *pad, GstEventType type)
   Result name (GstPad *object, GstObject *parent, GstEvent *event, Function original)              \
   {                                                                                                \
     Call call;                                                                                     \
-    PtPad *pad = enter_event (&call, object, event);                                               \
+    PtPad *pad = enter_event (&call, object, parent, event);                                       \
     GstEventType type = pad ? GST_EVENT_TYPE (event) : GST_EVENT_UNKNOWN;                          \
     Result result = original (object, parent, event);                                              \
                                                                                                    \

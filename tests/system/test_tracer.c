@@ -5,6 +5,7 @@
 #include <math.h>
 #include <signal.h>
 #include <string.h>
+#include <unistd.h>
 
 #define LIFECYCLE "'" PT_TEST_BUILT ("lifecycle") "'"
 #define LAUNCH "gst-launch-1.0 -q --no-fault "
@@ -167,6 +168,19 @@ counters_flow_past_a_stuck_lock (void **state)
   pt_follow_finish (follow, 0);
 }
 
+static void
+a_sinks_last_drops_are_counted (void **state)
+{
+  /* Every frame is late, and the run is over before the second poll. A sink still shows the first.
+   */
+  g_autoptr (PtRun) run =
+      pt_run (WHOLE_RUN LAUNCH
+              "videotestsrc num-buffers=20 ! video/x-raw,width=16,height=16,framerate=1000/1 ! "
+              "identity sleep-time=2000 ! fakesink name=sink sync=true max-lateness=0");
+
+  assert_between (last_number (run, "sink", "dropped"), 15, 20);
+}
+
 /* One slow element among fast ones, on a thread so fast that it times only a sample. */
 static void
 sampled_time_goes_to_the_right_block (void **state)
@@ -199,6 +213,7 @@ main (void)
     cmocka_unit_test (locked_memory_does_not_fill_the_feed),
     cmocka_unit_test (a_file_size_limit_does_not_kill),
     cmocka_unit_test (secrets_stay_out),
+    cmocka_unit_test (a_sinks_last_drops_are_counted),
     cmocka_unit_test (counters_flow_past_a_stuck_lock),
     cmocka_unit_test (sampled_time_goes_to_the_right_block),
   };

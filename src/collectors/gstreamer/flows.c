@@ -344,7 +344,9 @@ sum_block (PtMirror *mirror, PtMirrorBlock *block)
   row->v[PT_BLOCK_IN_BYTES_PER_S] = in.bytes_per_s;
   row->v[PT_BLOCK_OUT_PER_S] = out.per_s;
   row->v[PT_BLOCK_OUT_BYTES_PER_S] = out.bytes_per_s;
-  row->v[PT_BLOCK_NOMINAL_PER_S] = result->nominal_per_s;
+  /* A funnel's output interleaves streams, and so is faster than any buffer's duration says. */
+  if (in.pads < 2 || !(row->roles & PT_ROLE_MIXER) || out.per_s < 0.9 * in.per_s)
+    row->v[PT_BLOCK_NOMINAL_PER_S] = result->nominal_per_s;
   row->v[PT_BLOCK_REPORTED_LATENCY_MS] = reported_latency_ms (block, &in, &out);
   pt_histogram_percentiles (row->latency, &row->v[PT_BLOCK_LATENCY_P50]);
   pt_histogram_percentiles (row->end_to_end, &row->v[PT_BLOCK_END_TO_END_P50]);
