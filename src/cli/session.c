@@ -5,6 +5,9 @@
 #include "cli/signals.h"
 #include "collectors/gstreamer/gstreamer.h"
 #include "model/error.h"
+#include "target/descriptors.h"
+
+#define FEWEST_DESCRIPTORS 20
 
 struct PtSession {
   PtOutlet outlet;
@@ -27,6 +30,13 @@ on_signal (int number, gpointer data)
 PtSession *
 pt_session_new (const PtOptions *options, gboolean for_screen, GError **error)
 {
+  if (pt_descriptors_raise () < FEWEST_DESCRIPTORS) {
+    g_set_error (error, PT_ERROR, PT_ERROR_FAILED,
+                 "Too few files may be open; raise the limit to %d or more with ulimit -n",
+                 FEWEST_DESCRIPTORS);
+    return NULL;
+  }
+
   g_autoptr (PtSession) session = g_new0 (PtSession, 1);
 
   session->outlet.options = options;

@@ -1,6 +1,7 @@
 #include "target/launcher.h"
 
 #include "model/error.h"
+#include "target/descriptors.h"
 #include "target/environment.h"
 
 #include <errno.h>
@@ -35,6 +36,7 @@ static void
 leave_our_session (gpointer unused)
 {
   setsid ();
+  pt_descriptors_restore ();
   /* A shell starts its background jobs with the first ignored, and pipetop ignores the others. */
   signal (SIGINT, SIG_DFL);
   signal (SIGPIPE, SIG_DFL);

@@ -23,8 +23,7 @@ typedef struct {
 /* Fails as launching would if @program does not exist. */
 gboolean pt_launcher_check (const char *program, GError **error);
 
-/* The output goes to standard error, unless @capture. Call it before a threads collector raises the
- * descriptor limit, which the command inherits. */
+/* The output goes to standard error, unless @capture. */
 PtLauncher *pt_launcher_new (char **command, gboolean capture, GError **error);
 /* Leaves the command running. */
 void pt_launcher_free (PtLauncher *launcher);

@@ -107,7 +107,8 @@ signals_are_passed_on (void **state)
 
   for (guint i = 0; i < G_N_ELEMENTS (signals); i++) {
     g_autoptr (PtFollow) follow = pt_follow (
-        PT_JSON "-d 0.05 -- sh -c 'trap \"exit 42\" %d; printf ready >/proc/$$/comm; sleep 60'",
+        PT_JSON
+        "-d 0.05 -- sh -c 'trap \"exit 42\" %d; printf ready >/proc/$$/comm; sleep 1; sleep 60'",
         signals[i]);
 
     pt_follow_until_row (follow, "processes", "ready");

@@ -177,6 +177,18 @@ few_descriptors_lose_no_thread (void **state)
   pt_finish (pid, SIGKILL);
 }
 
+static void
+too_few_descriptors_are_refused (void **state)
+{
+  g_autoptr (PtRun) hard = pt_run_program ("prlimit --nofile=5 " PT_JSON "-- true");
+  g_autoptr (PtRun) soft = pt_run_program ("prlimit --nofile=5:100 " PT_JSON "-- true");
+
+  assert_contains (hard->err, "ulimit -n");
+  assert_int_equal (hard->status, 1);
+  assert_int_equal (json_array_size (soft->snapshots), 1);
+  assert_int_equal (soft->status, 0);
+}
+
 int
 main (void)
 {
@@ -187,6 +199,7 @@ main (void)
     cmocka_unit_test (without_schedstat_only_cpu_is_known),
     cmocka_unit_test (a_process_stops_and_ends),
     cmocka_unit_test (few_descriptors_lose_no_thread),
+    cmocka_unit_test (too_few_descriptors_are_refused),
   };
 
   return cmocka_run_group_tests (tests, NULL, NULL);

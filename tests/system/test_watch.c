@@ -42,7 +42,10 @@ a_process_is_found_by_its_whole_name (void **state)
   g_autoptr (PtRun) named = pt_run ("--json -d 0.05 -n 1 -p %s", name);
   double tid = pt_json_number (pt_run_snapshot (named, 0), "threads.1.tid");
   g_autoptr (PtRun) by_thread = pt_run ("--json -d 0.05 -n 1 -p %.0f", tid);
-  GPid twin = pt_start ("'%s'", path);
+  GPid twin = pt_start ("'%s' sleep=1", path);
+
+  pt_wait_for_threads (twin, 2);
+
   g_autoptr (PtRun) twice = pt_run ("--json -n 1 -p %s", name);
 
   assert_between (pt_json_number (pt_run_snapshot (named, 0), "processes.0.pid"), pid, pid);
@@ -57,8 +60,12 @@ static void
 a_script_is_found_by_its_name (void **state)
 {
   g_autofree char *name = g_strdup_printf ("script-%d.py", getpid ());
-  GPid pid = pt_start ("/usr/bin/python3 -u '%s'",
-                       pt_scratch_file (name, "import time; time.sleep(60)\n", -1));
+  GPid pid = pt_start (
+      "/usr/bin/python3 -u '%s'",
+      pt_scratch_file (name, "import threading; threading.Timer(60, print).start()\n", -1));
+
+  pt_wait_for_threads (pid, 2);
+
   g_autoptr (PtRun) run = pt_run ("--json -d 0.05 -n 1 -p %s", name);
 
   assert_between (pt_json_number (pt_run_snapshot (run, 0), "processes.0.pid"), pid, pid);

@@ -1,6 +1,7 @@
 #include "collectors/threads/tasks.h"
 
 #include "model/snapshot.h"
+#include "target/descriptors.h"
 #include "target/proc.h"
 
 #include <dirent.h>
@@ -8,7 +9,6 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -43,22 +43,11 @@ pt_tasks_kernel_has_schedstat (void)
          parse_schedstat (text, &own) && own.runs > 0;
 }
 
-static int
-raise_descriptor_limit (void)
-{
-  struct rlimit limit;
-
-  if (getrlimit (RLIMIT_NOFILE, &limit) != 0)
-    return 0;
-  limit.rlim_cur = limit.rlim_max;
-  return setrlimit (RLIMIT_NOFILE, &limit) == 0 ? (int) MIN (limit.rlim_cur, G_MAXINT) : 0;
-}
-
 PtTasks *
 pt_tasks_new (int pid, gboolean use_schedstat)
 {
   g_autofree char *path = g_strdup_printf ("/proc/%d/task", pid);
-  int fd_limit = raise_descriptor_limit ();
+  int fd_limit = pt_descriptors_raise ();
   int dir_fd = open (path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
   clockid_t clock;
 
