@@ -6,6 +6,7 @@
 #include <string.h>
 
 #define QUEUE_TEXT_WIDTH 7
+#define LEAST_CPU_SCALE_PCT 10
 
 static gboolean
 is_marked (const PtRow *row, PtSubject of, int metric, PtMetricSet marks)
@@ -40,7 +41,7 @@ figure_style (const PtColumn *column, double value)
   if (metric == &pt_block_metrics[PT_BLOCK_DROPPED_PER_S] ||
       metric == &pt_device_metrics[PT_DEVICE_THROTTLE_STEP])
     return PT_STYLE_BAD;
-  return metric->unit == PT_UNIT_PERCENT && value >= 70 ? PT_STYLE_BOLD : PT_STYLE_PLAIN;
+  return PT_STYLE_PLAIN;
 }
 
 /* Rows that are not whole blocks would otherwise be mostly dashes. */
@@ -151,8 +152,16 @@ pt_cell_history (PtPen *pen, const PtSpot *spot)
   if ((spot->row->n_inside > 0 && !spot->row->is_folded) ||
       !pt_series_get (spot->series, spot->row, track, values))
     return;
-  pt_chart_columns (pen, PT_STYLE_ACCENT, shown, count,
-                    pt_chart_top (shown, count, pt_track (spot->row, track).full), 0, 1);
+  double full = pt_track (spot->row, track).full, most = 0;
+
+  if (track == PT_TRACK_LOAD && !spot->row->device)
+    full = MAX (spot->largest, LEAST_CPU_SCALE_PCT);
+
+  double top = pt_chart_top (shown, count, full);
+
+  for (int i = 0; i < count; i++)
+    most = fmax (most, shown[i]);
+  pt_chart_columns (pen, most < top / 12 ? PT_STYLE_DIM : PT_STYLE_ACCENT, shown, count, top, 0, 1);
 }
 
 static void

@@ -95,7 +95,8 @@ static void
 measure_column (PtList *list, int place)
 {
   const PtColumn *column = &list->pane->columns[place];
-  gboolean needs_largest = column->draw == pt_cell_share;
+  gboolean needs_largest = column->draw == pt_cell_share ||
+                           (column->draw == pt_cell_history && column->track == PT_TRACK_LOAD);
 
   list->largest[place] = 0;
   for (guint i = 0; i < list->rows->len; i++) {
@@ -196,6 +197,9 @@ place_columns (PtList *list, PtRect line)
       slot.most = MAX (title + (i == list->sort), list->text_widths[i]);
       slot.least = MIN (slot.most, MAX (8, line.width * column->width / 100));
     }
+    /* Each cell of a history changes in each interval, which a slow link must carry. */
+    if (column->draw == pt_cell_history)
+      slot.most = MIN (slot.most, (line.width - 40) / 4);
     slot.priority = asked ? MAX (slot.priority, 99) : slot.priority;
     places[count] = i;
     slots[count++] = slot;

@@ -54,11 +54,14 @@ choose_styles (PtTerminal *terminal)
     short colour = COLORS == 256 ? styles[i].of_256 : styles[i].of_8;
 
     terminal->attributes[i] = styles[i].without;
-    if (colours && colour != DEFAULT_COLOUR && init_pair (i, colour, styles[i].background) == OK) {
-      terminal->attributes[i] = styles[i].with_colour;
-      terminal->pairs[i] = (short) i;
+    /* Plain text gets a pair too: on a return to pair 0, curses sends a whole reset. */
+    if (colours && init_pair (i + 1, colour, styles[i].background) == OK) {
+      terminal->attributes[i] =
+          colour == DEFAULT_COLOUR ? styles[i].without : styles[i].with_colour;
+      terminal->pairs[i] = (short) (i + 1);
     }
   }
+  bkgdset (' ' | COLOR_PAIR (terminal->pairs[PT_STYLE_PLAIN]));
 }
 
 /* The Linux console speaks UTF-8, but its fonts lack the bars. */

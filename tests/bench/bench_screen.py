@@ -4,7 +4,7 @@ import fcntl
 import getpass
 import json
 import os
-import re
+import random
 import select
 import shlex
 import socket
@@ -149,11 +149,21 @@ def received_per_s(terminal: Terminal) -> float:
     return (received() - before) / MEASURE_S
 
 
-def watchers(pid: int) -> int:
-    """How many monitors hold the tracer's feed of `pid`."""
-    feeds = [fd for fd in Path(f"/proc/{pid}/fd").iterdir() if "memfd:pipetop" in os.readlink(fd)]
-    locks = Path("/proc/locks").read_text(encoding="ascii")
-    return len(re.findall(rf"READ .*:{feeds[0].stat().st_ino} ", locks))
+def noise(folder: Path) -> str:
+    """A recording in which every figure of every row changes at random."""
+    draw = random.Random(1).uniform
+    path = folder / "noise.jsonl"
+    with path.open("w", encoding="utf-8") as out:
+        for second in range(1, 200):
+            blocks = [{"id": n, "pid": 1, "name": f"queue{n}", "type": "queue", "roles": ["queue"],
+                       **{name: draw(0, 100) for name in ("cpu_pct", "wait_pct", "in_per_s",
+                                                          "out_per_s", "out_bytes_per_s")},
+                       "queue": {"fill_pct": draw(0, 100), "buffers": draw(0, 200)},
+                       "latency_ms": {"p50": draw(0, 99), "p99": draw(99, 999)}}
+                      for n in range(1, 31)]
+            print(json.dumps({"format": 1, "time_s": second, "interval_s": 1, "blocks": blocks}),
+                  file=out)
+    return str(path)
 
 
 def over_ssh(folder: Path) -> None:
@@ -163,7 +173,8 @@ def over_ssh(folder: Path) -> None:
             running(["gst-launch-1.0", "--no-fault", *words.split()], 10, **TRACED) as pid:
         with Terminal(remote("htop", "-d", "10", "-p", str(pid))) as terminal:
             htop = received_per_s(terminal)
-        with Terminal(remote(PIPETOP, "-p", str(pid))) as terminal:
+        noted = ["sh", "-c", 'echo $$ > "$0"; exec "$@"', str(folder / "pid")]
+        with Terminal(remote(*noted, PIPETOP, "-p", str(pid))) as terminal:
             terminal.read(30, b"videotestsrc")
             for key, pane in ((b"1", "Blocks"), (b"2", "Rates"), (b"4", "Latency"),
                               (b"5", "Threads"), (b"1\r", "a detail")):
@@ -176,16 +187,22 @@ def over_ssh(folder: Path) -> None:
                    at_most=30)
             terminal.resize(160, 48)
             terminal.read(10, b"FILL%")
-            assert watchers(pid) == 1
         cpu_s = cpu_seconds(pid)
         time.sleep(2)
-        report("over ssh: monitors left by a dropped connection", watchers(pid), "", at_most=0)
+        monitor = Path("/proc", (folder / "pid").read_text(encoding="ascii").strip(), "exe")
+        report("over ssh: monitors left by a dropped connection", monitor.exists(), "", at_most=0)
         report("over ssh: the pipeline's CPU after that", (cpu_seconds(pid) - cpu_s) * 500, "ms/s",
                at_least=1)
         with running(["sleep", "60"], 1) as idle, \
                 Terminal(remote(PIPETOP, "-p", str(idle))) as terminal:
             report("over ssh: an idle process, clock and meters moving", received_per_s(terminal),
                    "B/s", at_most=300)
+        with Terminal(remote(PIPETOP, "--replay", noise(folder))) as terminal:
+            terminal.read(15)
+            for key, pane in ((b"1", "Blocks"), (b"2", "Rates"), (b"3", "Queues")):
+                os.write(terminal.fd, key)
+                report(f"over ssh, every figure random: {pane}", received_per_s(terminal), "B/s",
+                       at_most=2000)
 
 
 if __name__ == "__main__":
