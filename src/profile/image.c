@@ -323,6 +323,15 @@ find_rule (PtImage *image, guint64 address, PtRule *rule)
   return 0;
 }
 
+static guint64
+piece_start (const PtImage *image, guint64 address)
+{
+  guint before = count_before (image, arm_entry_start, image->arm_entries.count, address);
+
+  return MAX (address / NAMELESS_PIECE * NAMELESS_PIECE,
+              before ? arm_entry_start (image, before - 1) : 0);
+}
+
 const char *
 pt_image_look_up (PtImage *image, guint64 file_offset, guint64 *start, PtRule *rule)
 {
@@ -345,7 +354,7 @@ pt_image_look_up (PtImage *image, guint64 file_offset, guint64 *start, PtRule *r
     *start = symbol->start;
     return symbol->name;
   }
-  *start = table_start ? table_start : address / NAMELESS_PIECE * NAMELESS_PIECE;
+  *start = table_start ? table_start : piece_start (image, address);
   return NULL;
 }
 

@@ -214,6 +214,22 @@ follow (const PtRecipe *recipe, const PtMachine *machine, guint64 stack_start, g
   return TRUE;
 }
 
+static const PtRule *
+frame_pointer_rule (const PtMachine *machine, guint64 stack_start)
+{
+  /* On 32-bit Arm, a function that calls none saves only its caller's frame pointer. */
+  static const PtRule arm_leaf = {
+    PT_RULE_CALL, PT_ARM_LR, 1, { 0, PT_ARM_FP, FALSE, 4 }, { { PT_ARM_FP, PT_ARM_FP, TRUE, 0 } }
+  };
+  guint64 saved;
+
+  if (machine->arch == PT_ARCH_ARM && machine->pc / 2 != machine->registers[PT_ARM_LR] / 2 &&
+      follow (&arm_leaf.saved[0], machine, stack_start, 0, &saved) &&
+      saved - stack_start < machine->stack_size)
+    return &arm_leaf;
+  return &arches[machine->arch].frame_record;
+}
+
 gboolean
 pt_rule_step (const PtRule *rule, PtMachine *machine, guint64 stack_start)
 {
@@ -221,7 +237,7 @@ pt_rule_step (const PtRule *rule, PtMachine *machine, guint64 stack_start)
   guint64 cfa, values[PT_N_REGISTERS];
 
   if (rule->kind == PT_RULE_UNKNOWN)
-    rule = &arches[machine->arch].frame_record;
+    rule = frame_pointer_rule (machine, stack_start);
   if (machine->arch == PT_ARCH_OTHER || rule->kind == PT_RULE_OUTERMOST ||
       !follow (&rule->cfa, machine, stack_start, 0, &cfa) || cfa < *stack_pointer)
     return FALSE;

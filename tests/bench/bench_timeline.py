@@ -1,14 +1,17 @@
 """What the timeline costs the observed process, and whether it catches one slow frame in a minute."""
 
+import json
 import os
 import re
+import shlex
 import subprocess
 import tempfile
+from itertools import takewhile
 from pathlib import Path
 from typing import Dict, List
 
 from bench_profile import LAUNCH
-from bench_tracer import ROUNDS, TIMED, cpu_ns, identities
+from bench_tracer import ROUNDS, TIMED, TRACER_DIR, cpu_ns, identities
 from harness import BUILD, PIPETOP, SOURCE, report
 
 BUFFERS = 100000
@@ -50,6 +53,32 @@ def measure_pushes(folder: Path) -> None:
            at_most=100)
 
 
+def build_without_timeline(folder: Path) -> None:
+    """The tracer as it is built, less the timeline's branches on each push."""
+    text = (SOURCE / "src" / "tracer" / "calls.c").read_text()
+    text, count = re.subn(r"\(call->on_timeline\)|pt_load \(pt_timeline_on\)", "(0)", text)
+    assert count == 2
+    (folder / "calls.c").write_text(text)
+    entry = next(entry for entry in json.loads((BUILD / "compile_commands.json").read_text())
+                 if entry["file"].endswith("tracer/calls.c"))
+    compiler = list(takewhile(lambda word: word != "-MD", shlex.split(entry["command"])))
+    own = BUILD / entry["output"]
+    others = [str(path) for path in own.parent.glob("*.o") if path != own]
+    libraries = subprocess.check_output(["pkg-config", "--libs", "gstreamer-1.0"], text=True).split()
+    subprocess.run([*compiler, "-shared", str(folder / "calls.c"), *others, *libraries, "-ldl", "-o",
+                    str(folder / "libgstpipetop.so")], cwd=BUILD, check=True)
+
+
+def measure_off(folder: Path) -> None:
+    build_without_timeline(folder)
+    best = best_cpu_ns({name: ["env", f"GST_PLUGIN_PATH={place}", f"GST_REGISTRY={folder / name}.bin",
+                               "GST_TRACERS=pipetop", TIMED, PIPELINE]
+                        for name, place in (("with", TRACER_DIR), ("without", folder),
+                                            ("again", folder))})
+    report("timeline: added per push, off", (best["with"] - best["without"]) / PUSHES, "ns",
+           f"two runs of one tracer differ by {abs(best['again'] - best['without']) / PUSHES:.1f} ns")
+
+
 def measure_spans(folder: Path) -> None:
     variants = {"with": [], "without": ["-DPIPETOP_NO_SPANS"]}
     for name, flags in variants.items():
@@ -74,6 +103,7 @@ def catch_slow_frame(folder: Path) -> None:
 def main() -> None:
     with tempfile.TemporaryDirectory(dir=BUILD) as folder:
         measure_pushes(Path(folder))
+        measure_off(Path(folder))
         measure_spans(Path(folder))
         catch_slow_frame(Path(folder))
 

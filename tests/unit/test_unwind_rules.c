@@ -40,6 +40,23 @@ frame_pointers_are_followed (void **state)
 }
 
 static void
+an_arm_leaf_returns_by_its_link_register (void **state)
+{
+  const guint32 stack[] = { STACK + 8, STACK + 64, 0x5554 };
+  const PtRule unknown = { 0 };
+  PtMachine machine = { PT_ARCH_ARM,
+                        1,
+                        { [PT_ARM_SP] = STACK, [PT_ARM_FP] = STACK, [PT_ARM_LR] = 0x4444 },
+                        (const guint8 *) stack,
+                        sizeof stack };
+
+  assert_true (pt_rule_step (&unknown, &machine, STACK));
+  assert_int_equal (machine.pc, 0x4444);
+  assert_true (pt_rule_step (&unknown, &machine, STACK));
+  assert_int_equal (machine.pc, 0x5554);
+}
+
+static void
 arm_opcodes_are_followed (void **state)
 {
   /* sp = r7; sp += 8; pop {d8}; pop {r3}; pop {r4-r7, lr} */
@@ -97,6 +114,7 @@ main (void)
 {
   const struct CMUnitTest tests[] = {
     cmocka_unit_test (frame_pointers_are_followed),
+    cmocka_unit_test (an_arm_leaf_returns_by_its_link_register),
     cmocka_unit_test (arm_opcodes_are_followed),
     cmocka_unit_test (random_bytes_lead_nowhere_outside),
   };
