@@ -18,7 +18,7 @@ static const struct {
   { offsetof (PtFeed, blocks), sizeof (PtFeedBlock) },
   { offsetof (PtFeed, inlets), sizeof (PtFeedInlet) },
   { offsetof (PtFeed, warnings), sizeof (PtFeedWarning) },
-  { offsetof (PtFeed, header), sizeof (PtFeedHeader) / SLOTS },
+  { offsetof (PtFeed, header), sizeof (PtFeedHeader) / SLOTS & ~3u },
 };
 
 static void
