@@ -10,8 +10,9 @@
 
 #define SERVICE "'" PT_TEST_BUILT ("service") "' "
 #define SRC "videotestsrc name=src is-live=true"
+#define TINY_SRC SRC " ! video/x-raw,width=64,height=64"
 #define SINK "fakesink name=sink sync=false"
-#define PLAIN "'" SRC " ! queue name=q ! " SINK "'"
+#define PLAIN "'" TINY_SRC " ! queue name=q ! " SINK "'"
 
 static PtTestHost *
 start (const char *command)
@@ -80,8 +81,8 @@ await_wrapped (PtTestHost *host, gboolean wrapped)
 static void
 case_1_a_sleeping_element (void **state)
 {
-  g_autoptr (PtTestHost) host =
-      start (SERVICE "'" SRC " ! queue name=q ! identity name=slow sleep-time=10000 ! " SINK "'");
+  g_autoptr (PtTestHost) host = start (
+      SERVICE "'" TINY_SRC " ! queue name=q ! identity name=slow sleep-time=10000 ! " SINK "'");
   g_autoptr (PtRun) run = watch (host->pid, 4, 0.5);
 
   assert_between (
@@ -102,7 +103,7 @@ static void
 case_4_a_leaky_queue (void **state)
 {
   g_autoptr (PtTestHost) host =
-      start (SERVICE "'" SRC " ! queue name=q max-size-buffers=5 leaky=downstream"
+      start (SERVICE "'" TINY_SRC " ! queue name=q max-size-buffers=5 leaky=downstream"
                      " ! identity name=slow sleep-time=100000 ! " SINK "'");
   g_autoptr (PtRun) run = watch (host->pid, 5, 0.5);
   json_t *first = pt_json_row (pt_run_snapshot (run, 0), "blocks", "q");
@@ -200,8 +201,7 @@ static void
 tells_decoders_on_one_thread_apart (void **state)
 {
   g_autoptr (PtTestHost) host =
-      start (SERVICE "'" SRC " ! video/x-raw,width=64,height=64 ! " DECODER ("a", "2")
-                 DECODER ("b", "4") SINK "'");
+      start (SERVICE "'" TINY_SRC " ! " DECODER ("a", "2") DECODER ("b", "4") SINK "'");
   g_autoptr (PtRun) run = watch (host->pid, 3, 0.5);
 
   assert_int_equal (count_threads_of (run, "a"), 2);

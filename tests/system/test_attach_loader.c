@@ -107,10 +107,10 @@ keeps_the_time_left_of_a_wait (void **state)
 {
   g_autoptr (PtTestHost) host = start_parked ("", "timed");
 
-  g_usleep (700000);
+  g_usleep (1000000);
   assert_attaches (host->pid);
-  /* Started afresh, the wait of 1500 ms would take 2200. */
-  assert_between (g_ascii_strtod (pt_test_host_await (host, ""), NULL), 1500, 2190);
+  /* Started afresh, the wait of 3000 ms would take 4000. */
+  assert_between (g_ascii_strtod (pt_test_host_await (host, ""), NULL), 3000, 3990);
   assert_int_equal (pt_test_host_finish (host, 0), 0);
 }
 

@@ -85,7 +85,7 @@ list_callers (const PtBlock *block)
 static PtBlock *
 choose_by_name (GPtrArray *candidates, const char *name)
 {
-  PtBlock *chosen = NULL;
+  const Owner *chosen = NULL;
 
   for (guint i = 0; i < candidates->len; i++) {
     Owner *owner = candidates->pdata[i];
@@ -97,10 +97,10 @@ choose_by_name (GPtrArray *candidates, const char *name)
     if (g_ptr_array_find_with_equal_func (owner->callers, name, g_str_equal, NULL)) {
       if (chosen)
         return NULL;
-      chosen = owner->block;
+      chosen = owner;
     }
   }
-  return chosen;
+  return chosen ? chosen->block : NULL;
 }
 
 /* A codec's worker has its context on its stack, and a context begins with pointers such as the one
