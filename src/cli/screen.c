@@ -204,7 +204,8 @@ pt_screen_run (const PtOptions *options, GError **error)
     if (pid == 0)
       return 0;
     screen.options.source = PT_SOURCE_PROCESS;
-    screen.options.process = picked = g_strdup_printf ("%d", pid);
+    picked = g_strdup_printf ("%d", pid);
+    screen.options.process = picked;
   }
   screen.farewell = g_string_new (NULL);
 

@@ -5,7 +5,7 @@
 #include "ui/menu.h"
 #include "ui/words.h"
 
-#define LINE "%7s  %-9s  %-8s  %7s  %8s  %s"
+#define LINE "%7s %-9s %-8s %8s %s"
 
 typedef struct {
   PtMenu *menu;
@@ -39,13 +39,12 @@ list_candidates (const GArray *candidates)
 {
   PtMenu *menu = pt_menu_new ("Which process should pipetop watch?", NULL);
 
-  menu->heading = g_strdup_printf (LINE, "PID", "KIND", "USER", "THREADS", "CPU TIME", "COMMAND");
+  menu->heading = g_strdup_printf (LINE, "PID", "KIND", "USER", "CPU TIME", "COMMAND");
   PT_EACH (PtCandidate, candidate, candidates) {
     g_autofree char *pid = g_strdup_printf ("%d", candidate->pid);
 
     pt_menu_add (menu, 0, candidate->pid, LINE, pid, pt_process_kind_names[candidate->kind],
-                 candidate->user, pt_format (PT_UNIT_COUNT, candidate->n_threads).text,
-                 pt_words_clock (candidate->cpu_s).text, candidate->command);
+                 candidate->user, pt_words_clock (candidate->cpu_s).text, candidate->command);
   }
   return menu;
 }

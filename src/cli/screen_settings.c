@@ -1,10 +1,13 @@
 #include "cli/screen_settings.h"
 
 #include "model/error.h"
+#include "ui/words.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #define GROUP "Screen"
+#define BOM "\xef\xbb\xbf"
 #define SHORTEST_S 0.05
 #define LONGEST_S 3600.0
 
@@ -27,6 +30,17 @@ spell (PtSettings *settings, const PtUi *ui)
   return g_key_file_to_data (settings->file, NULL, NULL);
 }
 
+static gboolean
+read_file (PtSettings *settings, GError **error)
+{
+  g_autofree char *text = NULL;
+
+  return g_file_get_contents (settings->path, &text, NULL, error) &&
+         g_key_file_load_from_data (settings->file,
+                                    text + (g_str_has_prefix (text, BOM) ? strlen (BOM) : 0), -1,
+                                    G_KEY_FILE_KEEP_COMMENTS | G_KEY_FILE_KEEP_TRANSLATIONS, error);
+}
+
 PtSettings *
 pt_settings_load (PtUi *ui, PtOptions *options, GError **error)
 {
@@ -35,16 +49,14 @@ pt_settings_load (PtUi *ui, PtOptions *options, GError **error)
 
   settings->path = g_build_filename (g_get_user_config_dir (), "pipetop", "settings.ini", NULL);
   settings->file = g_key_file_new ();
-  if (g_file_test (settings->path, G_FILE_TEST_IS_REGULAR) &&
-      !g_key_file_load_from_file (settings->file, settings->path,
-                                  G_KEY_FILE_KEEP_COMMENTS | G_KEY_FILE_KEEP_TRANSLATIONS,
-                                  &failure)) {
+  if (g_file_test (settings->path, G_FILE_TEST_IS_REGULAR) && !read_file (settings, &failure)) {
     g_set_error (error, PT_ERROR, PT_ERROR_FAILED, "Not using %s: %s; mend or delete it",
                  settings->path, failure->message);
     return settings;
   }
 
-  double interval_s = g_key_file_get_double (settings->file, GROUP, "interval", NULL);
+  g_autofree char *interval = g_key_file_get_string (settings->file, GROUP, "interval", NULL);
+  double interval_s = pt_words_read_time (interval ? interval : "");
 
   /* A log is cut into intervals, and should read the same for everyone. */
   if (!options->interval_given && options->source != PT_SOURCE_LOG && is_interval (interval_s))

@@ -91,6 +91,8 @@ climb_to_siblings (Node **a, Node **b)
   while ((*a)->parent != (*b)->parent) {
     Node **deeper = (*a)->depth > (*b)->depth ? a : b;
 
+    g_assert ((*deeper)->parent);
+
     *deeper = (*deeper)->parent;
   }
 }

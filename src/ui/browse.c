@@ -124,7 +124,7 @@ pt_browse_fold (PtUi *ui, int unused)
 
   if (row && row->block && row->n_inside == 0)
     row = pt_rows_find (ui->rows, pt_row_key (PT_ROW_BLOCK, row->block->parent, 0));
-  if (!row || row->n_inside == 0) {
+  if (!row || !row->block || row->n_inside == 0) {
     pt_ui_say (ui, PT_SAY_HINT, "This row is in no bin that can be folded.");
     return;
   }

@@ -105,7 +105,8 @@ pt_pen_put (PtPen *pen, PtStyle style, gunichar character)
   }
   cut_before (pen->canvas, x, pen->y);
   cut_before (pen->canvas, pen->x, pen->y);
-  if (character >= 0x80 && (pen->canvas->ascii || wcwidth ((wchar_t) character) < 0))
+  if (character < 0x80 ? g_ascii_iscntrl (character)
+                       : pen->canvas->ascii || wcwidth ((wchar_t) character) < 0)
     character = to_ascii (character);
   cell[0] = (PtCell){ .character = character, .style = style };
   if (width == 2)

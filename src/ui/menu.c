@@ -4,6 +4,7 @@
 
 #define TEXT_WIDTH 74
 #define KEY_WIDTH 3
+#define WHOLE_LABEL_LINES 5
 
 static void
 clear_item (gpointer item)
@@ -123,6 +124,19 @@ draw_items (PtMenu *menu, PtCanvas *canvas)
   }
 }
 
+/* Labels that are cut may differ only in what is cut off. */
+static void
+draw_whole_label (const PtMenu *menu, PtCanvas *canvas, PtRect area)
+{
+  const char *text = g_array_index (menu->items, PtMenuItem, menu->selected).label;
+
+  for (int line = 0; text && line < area.height; line++) {
+    PtPen pen = pt_pen_in (canvas, area, line);
+
+    text = pt_pen_words (&pen, PT_STYLE_DIM, text);
+  }
+}
+
 void
 pt_menu_draw (PtMenu *menu, PtCanvas *canvas)
 {
@@ -131,13 +145,18 @@ pt_menu_draw (PtMenu *menu, PtCanvas *canvas)
 
   PT_EACH (PtMenuItem, item, menu->items)
     width = MAX (width, pt_text_width (item->label) + (item->key ? KEY_WIDTH : 0));
+  int below = width > canvas->width - 4 && canvas->height >= 16 ? 1 + WHOLE_LABEL_LINES : 0;
+
   width = MAX (1, MIN (width, canvas->width - 4));
 
   int above = (menu->text ? pt_text_height (menu->text, width) + 1 : 0) + (menu->heading != NULL);
-  PtRect area = draw_box (menu, canvas, width, above + count);
+  PtRect area = draw_box (menu, canvas, width, above + count + below);
   int line = 0;
 
-  area.height = MIN (area.height, above + count);
+  area.height = MIN (area.height - below, above + count);
+  if (below)
+    draw_whole_label (menu, canvas,
+                      (PtRect){ area.x, area.y + area.height + 1, area.width, below - 1 });
   above = CLAMP (area.height - MIN (count, 2), 0, above);
   for (const char *text = menu->text; text && line < above; line++) {
     PtPen pen = pt_pen_in (canvas, area, line);

@@ -84,6 +84,8 @@ threads_of (const PtRows *rows, const PtBlock *block)
   GArray *tids = g_array_new (FALSE, FALSE, sizeof (int));
 
   for (const PtRow *row = first; first && row <= first + first->n_inside; row++) {
+    if (!row->block)
+      continue;
     g_hash_table_add (blocks, GUINT_TO_POINTER (row->block->id));
     add_tids (tids, added, row->block);
   }

@@ -53,10 +53,11 @@ shows_each_pane_and_page (void **state)
   pt_tmux_resize (40, 10);
   assert_screen ("1", "small");
   pt_tmux_resize (1, 1);
-  pt_tmux_keys ("2 Enter F1 F6 Down Enter / e n Enter 7 q");
+  pt_tmux_keys ("2 Enter F1 F6 Down Enter / e n Enter 7");
   pt_tmux_resize (80, 24);
-  pt_tmux_await ("status 0");
-  pt_tmux_assert_restored ();
+  assert_screen ("7", "log");
+  pt_tmux_keys ("q");
+  pt_tmux_await_exit (0);
 }
 
 static void
@@ -212,6 +213,12 @@ keeps_settings (void **state)
   pt_tmux_await_exit (0);
   pt_tmux_run (REPLAY);
   assert_null (strstr (pt_tmux_await ("CPU%▽.*\\n.enc "), "TYPE"));
+  pt_tmux_keys ("q");
+  pt_tmux_await_exit (0);
+
+  pt_tmux_run ("printf '\\357\\273\\277[Blocks]\\r\\nsort=WAIT%%%% \\r\\n' > "
+               ".config/pipetop/settings.ini; " REPLAY);
+  pt_tmux_await ("WAIT%▽");
   pt_tmux_keys ("q");
   pt_tmux_await_exit (0);
 

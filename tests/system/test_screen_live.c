@@ -76,7 +76,7 @@ shows_a_launched_pipeline (void **state)
 }
 
 static void
-leaves_a_command_running_if_told (void **state)
+stops_or_leaves_its_command (void **state)
 {
   pt_tmux_start (80, 24, "pipetop -d 0.25 -- " HEALTHY);
 
@@ -91,6 +91,13 @@ leaves_a_command_running_if_told (void **state)
   pt_tmux_await_exit (0);
   assert_true (is_running (pid));
   kill (pid, SIGKILL);
+
+  pt_tmux_run ("pipetop -d 0.25 -- " HEALTHY);
+  pid = await_pid ();
+  pt_tmux_keys ("C-c");
+  assert_ends (pid);
+  pt_tmux_await_gone ("1 Blocks");
+  pt_tmux_assert_restored ();
 }
 
 static void
@@ -185,7 +192,9 @@ picks_among_running_pipelines (void **state)
   pt_tmux_await ("one:src");
   pt_tmux_keys ("q");
   pt_tmux_await ("Which process(.*\\n)+.*gstreamer.*\\n.*gstreamer");
-  pt_tmux_keys ("Down Enter");
+  pt_tmux_keys ("Down");
+  pt_tmux_await ("name=two");
+  pt_tmux_keys ("Enter");
   pt_tmux_await ("two:src");
   pt_tmux_keys ("q");
   pt_tmux_await ("pipetop: No ");
@@ -197,7 +206,7 @@ main (void)
 {
   const struct CMUnitTest tests[] = {
     cmocka_unit_test_teardown (shows_a_launched_pipeline, pt_tmux_stop),
-    cmocka_unit_test_teardown (leaves_a_command_running_if_told, pt_tmux_stop),
+    cmocka_unit_test_teardown (stops_or_leaves_its_command, pt_tmux_stop),
     cmocka_unit_test_teardown (outlasts_its_command, pt_tmux_stop),
     cmocka_unit_test_teardown (passes_a_hang_up_on_to_its_command, pt_tmux_stop),
     cmocka_unit_test_teardown (attaches_only_when_told, pt_tmux_stop),

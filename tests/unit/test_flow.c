@@ -8,11 +8,11 @@ assert_order (const char *graph, const char *expected)
   g_autoptr (PtSnapshot) snapshot = pt_snapshot_new ();
   g_autoptr (GString) text = g_string_new (NULL);
 
-  for (const char *at = graph; *at; at++) {
+  for (const guchar *at = (const guchar *) graph; *at; at++) {
     if (g_ascii_isalpha (*at) && !pt_snapshot_find_block (snapshot, *at))
       pt_snapshot_add_block (snapshot, 1, *at, (char[]){ *at, 0 }, "type");
   }
-  for (const char *at = graph; *at; at++) {
+  for (const guchar *at = (const guchar *) graph; *at; at++) {
     if (*at == '>' || *at == '~')
       pt_snapshot_add_link (snapshot, at[-1], at[1])->message = *at == '~';
     if (*at == ':')
