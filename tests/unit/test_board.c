@@ -119,7 +119,7 @@ this_machine_has_cores_and_memory (void **state)
 {
   g_autoptr (PtCollector) board = pt_board_collector_new ();
   g_autoptr (PtSnapshot) snapshot = pt_snapshot_new ();
-  long cores = 0;
+  guint cores = 0;
 
   g_usleep (300000);
   board->collect (board, snapshot);

@@ -139,6 +139,7 @@ check_plugin (PtCheckup *checkup, const char *tracer)
   g_autofree char *folder = g_path_get_dirname (tracer);
   const char *others = g_getenv ("GST_PLUGIN_PATH");
   g_autofree char *folders = g_strjoin (":", folder, others, NULL);
+  g_autofree char *quoted = g_shell_quote (folders);
 
   if (is_traced_with (environment, NULL)) {
     pt_checkup_tell (checkup, "services", PT_HEALTH_WORKS, "start them with GST_TRACERS=pipetop");
@@ -147,7 +148,7 @@ check_plugin (PtCheckup *checkup, const char *tracer)
   environment = g_environ_setenv (environment, "GST_PLUGIN_PATH", folders, TRUE);
   if (is_traced_with (environment, NULL))
     pt_checkup_tell (checkup, "services", PT_HEALTH_LIMITED,
-                     "start them with GST_TRACERS=pipetop GST_PLUGIN_PATH=%s", folders);
+                     "start them with GST_TRACERS=pipetop GST_PLUGIN_PATH=%s", quoted);
   else
     pt_checkup_tell (checkup, "services", PT_HEALTH_FAILS,
                      "this GStreamer ignores GST_TRACERS, as one built without tracer hooks does; "
