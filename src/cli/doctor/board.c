@@ -37,8 +37,7 @@ tell_rows (PtCheckup *checkup, const char *feature, const GArray *rows)
   }
   if (count > MAX_NAMES)
     g_string_append_printf (names, " and %u more", count - MAX_NAMES);
-  pt_checkup_tell (checkup, feature, PT_HEALTH_WORKS, "%s",
-                   count ? names->str : "read for each watched process whose driver tells");
+  pt_checkup_tell (checkup, feature, PT_HEALTH_WORKS, "%s", names->str);
 }
 
 /* Vivante's own profiler fails without a word when these are wrong. */
@@ -81,10 +80,16 @@ pt_checkup_board (PtCheckup *checkup)
   for (const PtBoardFormat *format = pt_board_formats; format->name; format++) {
     g_autoptr (PtSnapshot) snapshot = pt_snapshot_new ();
 
-    if (format->kind == PT_DEVICE_ACCELERATOR && take_reading (format, snapshot)) {
+    if (format->kind != PT_DEVICE_ACCELERATOR || !take_reading (format, snapshot))
+      continue;
+    if (snapshot->devices->len > 0)
       tell_rows (checkup, format->name, snapshot->devices);
-      has_accelerator = TRUE;
-    }
+    else if (format->per_process)
+      pt_checkup_tell (checkup, format->name, PT_HEALTH_WORKS,
+                       "read for each watched process, if its driver tells");
+    else
+      continue;
+    has_accelerator = TRUE;
   }
   if (!has_accelerator)
     pt_checkup_tell (checkup, "accelerators", PT_HEALTH_ABSENT, "no known driver is loaded");

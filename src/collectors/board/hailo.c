@@ -103,7 +103,7 @@ add_entry (PtProbe *probe, int pid, Bytes entry, guint64 utilization_field)
     }
   }
   if (entry.size == 0)
-    pt_probe_add (probe, PT_DEVICE_ACCELERATOR, pid, pt_probe_printf (probe, "hailo %s", name))
+    pt_probe_add (probe, PT_DEVICE_ACCELERATOR, pid, pt_probe_printf (probe, "hailo %.100s", name))
         ->v[PT_DEVICE_LOAD_PCT] = pt_board_percent (load_pct, 100);
 }
 

@@ -19,6 +19,7 @@ typedef struct {
   /* If this pattern matches and `read` adds no row, the device is shown with `remedy`. */
   const char *sign;
   const char *remedy;
+  gboolean per_process;  /* it has rows only for watched processes */
   gboolean never_blocks; /* no driver is asked, so it needs no thread */
 } PtBoardFormat;
 
