@@ -94,6 +94,8 @@ select_culprit (PtList *list, const PtFinding *finding)
 {
   pt_list_select_key (list, pt_row_key (PT_ROW_BLOCK, finding->block, 0));
   list->key = 0;
+  if (list->selected >= list->first + list->area.height - 1)
+    list->first = MAX (0, list->selected - list->area.height / 2);
 }
 
 void
