@@ -92,13 +92,13 @@ add_shared_entries (GOptionContext *context, gboolean with_source, PtOptions *op
           "TIME"),
     TEXT ("output", 'o', &options->output, "Write the command's result to a file", "FILE"),
     FLAG ("force", 0, &options->force, "Overwrite an existing recording"),
-    { NULL },
+    { 0 },
   };
   const GOptionEntry general[] = {
     FLAG ("json", 0, &options->json, "Print JSON, one object a line"),
     TEXT ("filter", 'f', &given->filter, "Only matching blocks and threads, in any case", "REGEX"),
     FLAG ("version", 'V', &given->version, "Print the version"),
-    { NULL },
+    { 0 },
   };
 
   if (with_source)

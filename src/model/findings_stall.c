@@ -281,7 +281,8 @@ pt_find_stalls (PtEvidence *evidence)
     }
   }
   examine_threads (evidence, stalls);
-  for (Stall *stall = stalls; stall < stalls + evidence->nodes->len; stall++) {
+  for (guint i = 0; i < evidence->nodes->len; i++) {
+    Stall *stall = &stalls[i];
     double seconds = stall->unfed_sink ? unfed_s (evidence, stall->unfed_sink) : 0;
 
     if (stall->unfed_sink && seconds >= (stall->flows ? CLOCK_STALL_S : STALL_S + 1))
