@@ -135,9 +135,10 @@ assert_little_is_unattributed (const PtRun *run)
                   0, 0.25);
 }
 
-#define CODECS                                                                                     \
-  "'" SRC " pattern=snow ! video/x-raw,width=160,height=120"                                       \
-  " ! x264enc name=enc threads=2 rc-lookahead=2 ! avdec_h264 name=dec max-threads=2 ! " SINK "'"
+#define SNOW_AND_CODECS                                                                            \
+  " pattern=snow ! video/x-raw,width=160,height=120"                                               \
+  " ! x264enc name=enc threads=2 rc-lookahead=2 ! avdec_h264 name=dec max-threads=2 ! " SINK
+#define CODECS "'" SRC SNOW_AND_CODECS "'"
 
 static void
 case_6_codecs_with_workers (void **state)
@@ -147,7 +148,8 @@ case_6_codecs_with_workers (void **state)
 
   assert_int_equal (pt_test_host_finish (host, SIGTERM), 0);
 
-  g_autoptr (PtRun) launched = pt_run ("--json -n 4 -d 0.5 -- " SERVICE CODECS);
+  g_autoptr (PtRun) launched =
+      pt_run ("--json -d 0.5 -- gst-launch-1.0 --no-fault " SRC " num-buffers=66" SNOW_AND_CODECS);
 
   assert_between (share_of (attached, "enc") / share_of (launched, "enc"), 0.7, 1.4);
   assert_between (share_of (attached, "dec") / share_of (launched, "dec"), 0.5, 2);

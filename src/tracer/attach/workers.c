@@ -82,7 +82,7 @@ list_callers (const PtBlock *block)
 }
 
 /* A worker inherits the name of the thread that made it, which is one that runs its owner. */
-static PtBlock *
+static const Owner *
 choose_by_name (GPtrArray *candidates, const char *name)
 {
   const Owner *chosen = NULL;
@@ -100,16 +100,16 @@ choose_by_name (GPtrArray *candidates, const char *name)
       chosen = owner;
     }
   }
-  return chosen ? chosen->block : NULL;
+  return chosen;
 }
 
 /* A codec's worker has its context on its stack, and a context begins with pointers such as the one
  * to the user's data, which is the element. */
-static PtBlock *
+static const Owner *
 choose_by_context (const Survey *survey, GPtrArray *candidates, GArray *stack)
 {
   g_autoptr (GHashTable) pointers = g_hash_table_new (NULL, NULL);
-  PtBlock *chosen = NULL;
+  const Owner *chosen = NULL;
 
   for (guint i = 0; i < stack->len; i++) {
     guintptr word = g_array_index (stack, guintptr, i);
@@ -127,7 +127,7 @@ choose_by_context (const Survey *survey, GPtrArray *candidates, GArray *stack)
     if (g_hash_table_contains (pointers, owner->element)) {
       if (chosen)
         return NULL;
-      chosen = owner->block;
+      chosen = owner;
     }
   }
   return chosen;
@@ -155,7 +155,6 @@ place (const Survey *survey, int tid)
     return TRUE;
 
   g_autoptr (GPtrArray) candidates = g_ptr_array_new ();
-  PtBlock *block = NULL;
 
   for (guint i = 0; i < survey->owners->len; i++) {
     Owner *owner = &g_array_index (survey->owners, Owner, i);
@@ -163,16 +162,23 @@ place (const Survey *survey, int tid)
     if (pt_library_uses (owner->plugin, home))
       g_ptr_array_add (candidates, owner);
   }
-  if (candidates->len == 1 && !pt_libraries_program_uses (survey->libraries, home))
-    block = ((Owner *) candidates->pdata[0])->block;
+  if (candidates->len == 0)
+    return TRUE;
+  if (candidates->len == 1 && !pt_libraries_program_uses (survey->libraries, home)) {
+    pt_thread_adopt (tid, ((Owner *) candidates->pdata[0])->block);
+    return TRUE;
+  }
+
   /* The threads of GStreamer's own libraries, such as that for OpenGL, serve several elements. */
-  else if (candidates->len > 0 && !g_str_has_prefix (home->name, "libgst"))
-    block = choose_by_context (survey, candidates, stack);
-  if (!block && has_own_name)
-    block = choose_by_name (candidates, name);
-  if (block)
-    pt_thread_adopt (tid, block);
-  return block || candidates->len == 0;
+  const Owner *owner = g_str_has_prefix (home->name, "libgst")
+                           ? NULL
+                           : choose_by_context (survey, candidates, stack);
+
+  if (!owner && has_own_name)
+    owner = choose_by_name (candidates, name);
+  if (owner)
+    pt_thread_adopt (tid, owner->block);
+  return owner != NULL;
 }
 
 static const PtLibrary *
