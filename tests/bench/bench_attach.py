@@ -75,7 +75,7 @@ def stress(rounds: int) -> None:
     harmed = missed = killed = loaders_killed = 0
     for _ in range(rounds):
         options = [option for option in ("--churn", "--epoll") if dice.random() < 0.3]
-        with service([*options, BUSY], "latency" if dice.random() < 0.3 else "") as process:
+        with service([*options, BUSY], "stats" if dice.random() < 0.3 else "") as process:
             if dice.random() < 0.3:
                 killed += 1
                 loaders_killed += kill_while_attaching(process.pid, dice)

@@ -373,7 +373,7 @@ static void
 harms_no_busy_process (void **state)
 {
   static const char *const prefixes[] = { SERVICE, SERVICE "--churn", SERVICE "--epoll",
-                                          "env GST_TRACERS=latency " SERVICE };
+                                          "env GST_TRACERS=stats " SERVICE };
   g_autoptr (GRand) random = g_rand_new_with_seed (4);
 
   for (guint round = 0; round < 16; round++) {
