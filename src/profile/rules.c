@@ -13,7 +13,8 @@
 static gboolean
 compile (PtRecipe *recipe, const Dwarf_Op *ops, gsize count)
 {
-  for (const Dwarf_Op *op = ops; op < ops + count; op++) {
+  for (gsize i = 0; i < count; i++) {
+    const Dwarf_Op *op = &ops[i];
     Dwarf_Word base = recipe->base;
 
     if (op->atom == DW_OP_call_frame_cfa) {
