@@ -8,6 +8,7 @@
 #include <glib/gstdio.h>
 
 #define PERF_RECORD_S 5
+#define REPLAY_HINT "To see the recording: pipetop --replay %s"
 
 static void
 announce_file (PtScreen *screen, const char *text)
@@ -180,7 +181,7 @@ record (PtScreen *screen, const PtRequest *request, GError **error)
 
   if (old) {
     if (pt_session_record (screen->session, NULL, error))
-      pt_ui_say (screen->ui, PT_SAY_NEWS, "To see the recording: pipetop --replay %s", old);
+      pt_ui_say (screen->ui, PT_SAY_NEWS, REPLAY_HINT, old);
     return;
   }
 
@@ -188,7 +189,8 @@ record (PtScreen *screen, const PtRequest *request, GError **error)
 
   /* The recording makes its own file, and refuses one that has appeared meanwhile. */
   if (path && g_unlink (path) == 0 && pt_session_record (screen->session, path, error)) {
-    report (screen, "Recording to", path, NULL);
+    pt_ui_say (screen->ui, PT_SAY_NEWS, "Recording to %s", path);
+    g_string_append_printf (screen->farewell, REPLAY_HINT "\n", path);
     screen->recording_path = g_steal_pointer (&path);
   }
 }

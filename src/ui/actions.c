@@ -111,7 +111,7 @@ const PtAction pt_actions[] = {
     pt_prompt_open, PT_PROMPT_INTERVAL, PT_NEEDS_LIVE, NULL, 0, NULL },
   { { 'g' }, "Save the graph, with its figures, to a dated file",
     ask, PT_REQUEST_GRAPH, PT_NEEDS_NOTHING, "Graph", 88, has_blocks },
-  { { 'p' }, "Run perf top on the selected block or thread",
+  { { 'p' }, "Run perf top on the selected block or thread; q comes back",
     pt_tools_perf_top, 0, PT_NEEDS_LIVE, "Perf", 86, can_profile },
   { { 'P' }, "Run perf record on it for 5 seconds, with call graphs",
     pt_tools_examine, PT_REQUEST_PERF_RECORD, PT_NEEDS_LIVE, NULL, 0, NULL },

@@ -180,7 +180,7 @@ pt_cell_gauge (PtPen *pen, const PtSpot *spot)
   double share = pt_column_value (spot->column, spot->row) / 100;
 
   /* A full queue is often as it should be; the verdict says when it is not. */
-  draw_bar (pen, spot, share >= 0.9 ? PT_STYLE_WARN : PT_STYLE_GOOD, share);
+  draw_bar (pen, spot, share >= 0.9 ? PT_STYLE_WARN : PT_STYLE_GOOD, share < 0.005 ? 0 : share);
 }
 
 void

@@ -97,6 +97,16 @@ threads_of (const PtRows *rows, const PtBlock *block)
   return tids;
 }
 
+/* A selection that rests on the first row for want of a better one is nobody's choice. */
+static const PtRow *
+meant_row (PtUi *ui)
+{
+  const PtRow *row = pt_ui_current_row (ui);
+  const PtList *list = pt_ui_list (ui, ui->pane);
+
+  return row && (list->key || list->sort != PT_OWN_ORDER || row->at_fault) ? row : NULL;
+}
+
 void
 pt_tools_examine (PtUi *ui, int kind)
 {
@@ -104,7 +114,7 @@ pt_tools_examine (PtUi *ui, int kind)
     pt_ui_open_pane (ui, ui->pane_before_profile);
 
   const PtProcess *process = pt_ui_current_process (ui);
-  const PtRow *row = ui->whole_process ? NULL : pt_ui_current_row (ui);
+  const PtRow *row = ui->whole_process ? NULL : meant_row (ui);
   PtRequest request = { .kind = kind, .flag = ui->call_graphs };
   g_autoptr (GArray) tids = NULL;
 

@@ -178,6 +178,8 @@ static void
 tools_take_the_selection (void **state)
 {
   show (NESTED);
+  type ("f");
+  assert_true (asked.kind == PT_REQUEST_PROFILE && !asked.block);
   press (PT_KEY_DOWN);
   type ("cp");
   assert_int_equal (asked.kind, PT_REQUEST_PERF_TOP);
