@@ -94,6 +94,7 @@ typedef struct {
     PtFeedAmount amount;
   } levels[PT_FEED_LEVELS];
   PtFeedU64 dropped;
+  PtFeedU64 latency_ns; /* 1 more than what the pipeline has set on this sink, or 0 */
   PtFeedU64 age_at_ns;
   PtFeedDouble age_ns;
 } PtFeedReadings;
@@ -278,4 +279,4 @@ typedef struct {
 } PtFeed;
 
 _Static_assert(sizeof (PtFeedThread) == 128, "each busy thread has cache lines of its own");
-_Static_assert(sizeof (PtFeed) == 41816152, "a new layout needs a new PT_FEED_VERSION");
+_Static_assert(sizeof (PtFeed) == 41848920, "a new layout needs a new PT_FEED_VERSION");

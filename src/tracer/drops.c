@@ -38,8 +38,14 @@ read_counter (GstElement *element, guint32 traits, guint64 *count)
     return pt_read_number (element, "drop", count);
   if (traits & PT_IS_APP_SRC)
     return pt_read_number (element, "dropped", count);
-  if (traits & PT_IS_JITTER_BUFFER)
-    return read_statistic (element, "num-late", count);
+  if (traits & PT_IS_JITTER_BUFFER) {
+    /* A packet that comes late has mostly been given up for lost before. */
+    gboolean known =
+        read_statistic (element, "num-lost", count) && read_statistic (element, "num-late", &late);
+
+    *count = MAX (*count, late);
+    return known;
+  }
   if (!(traits & PT_IS_BASE_SINK) || !read_statistic (element, "dropped", &late))
     return FALSE;
   /* Before GStreamer 1.28 an appsink does not tell what it drops. */

@@ -4,8 +4,8 @@
 
 #include "feed/launch.h"
 #include "feed/sequence.h"
+#include "tracer/loaded.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <stdlib.h>
 
@@ -20,17 +20,6 @@ EXPORT void gst_init (int *argc, char ***argv);
 
 static PtCreateThreadHook *create_thread_hook;
 
-/* A library that was loaded with RTLD_LOCAL is not among the "next" ones. */
-static void *
-find_in (const char *library, const char *symbol)
-{
-  void *handle = dlopen (library, RTLD_LAZY | RTLD_NOLOAD);
-  void *found = handle ? dlsym (handle, symbol) : NULL;
-
-  dlerror ();
-  return found;
-}
-
 /* For a program that looks a function up to see whether it has the library, and finds ours. */
 static int
 fail (void)
@@ -41,7 +30,7 @@ fail (void)
 static void *
 find_original (const char *library, const char *symbol)
 {
-  return dlsym (RTLD_NEXT, symbol) ?: find_in (library, symbol) ?: (void *) fail;
+  return dlsym (RTLD_NEXT, symbol) ?: pt_find_loaded (library, symbol) ?: (void *) fail;
 }
 
 static void
@@ -50,7 +39,7 @@ load_tracer (void)
   static int loaded;
   int saved_errno = errno;
   int (*is_initialized) (void) =
-      pt_load (loaded) ? NULL : find_in (GSTREAMER, "gst_is_initialized");
+      pt_load (loaded) ? NULL : pt_find_loaded (GSTREAMER, "gst_is_initialized");
   const char *path = secure_getenv (PT_ENV_TRACER);
 
   if (is_initialized && is_initialized () && path && pt_add (loaded, 1) == 0 &&

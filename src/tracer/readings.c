@@ -1,6 +1,7 @@
 #include "tracer/readings.h"
 
 #include "feed/futex.h"
+#include "tracer/loaded.h"
 
 enum {
   LEVEL = 1 << 0,
@@ -38,6 +39,25 @@ read_level (gpointer object)
                          read_or_none (object, "current-level-time") };
 }
 
+/* For a pipeline whose latency query passed before the tracer came. */
+static void
+take_sink_latency (PtBlock *block, GstElement *element)
+{
+  static GstClockTime (*get_latency) (GstElement * sink);
+  PtFeedReadings *readings = &block->feed->readings;
+
+  if (!get_latency)
+    get_latency = pt_find_loaded ("libgstbase-1.0.so.0", "gst_base_sink_get_latency");
+
+  GstClockTime latency = get_latency ? get_latency (element) : GST_CLOCK_TIME_NONE;
+
+  pt_registry_lock ();
+  pt_write_begin (&readings->sequence);
+  readings->latency_ns = latency + 1;
+  pt_write_end (&readings->sequence);
+  pt_registry_unlock ();
+}
+
 guint
 pt_readings_prepare (PtBlock *block, GstElement *element)
 {
@@ -71,6 +91,9 @@ pt_readings_prepare (PtBlock *block, GstElement *element)
 
     wanted |= never_drops ? 0 : DROP_COUNTER;
   }
+  if (block->traits & PT_IS_BASE_SINK && block->flags & PT_FEED_PACER &&
+      GST_STATE (element) == GST_STATE_PLAYING)
+    take_sink_latency (block, element);
   return wanted | (block->flags & PT_FEED_SINK ? AGE : 0);
 }
 

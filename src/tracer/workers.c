@@ -1,8 +1,8 @@
 #include "tracer/workers.h"
 
+#include "tracer/loaded.h"
 #include "tracer/threads.h"
 
-#include <dlfcn.h>
 #include <sys/prctl.h>
 
 typedef struct {
@@ -115,13 +115,11 @@ void
 pt_workers_install (void)
 {
   /* GStreamer has shared pools from 1.20 on. */
-  void *library = dlopen ("libgstreamer-1.0.so.0", RTLD_LAZY | RTLD_NOLOAD);
-  GType (*get_type) (void) = library ? dlsym (library, "gst_shared_task_pool_get_type") : NULL;
+  GType (*get_type) (void) =
+      pt_find_loaded ("libgstreamer-1.0.so.0", "gst_shared_task_pool_get_type");
 
-  if (!get_type) {
-    dlerror ();
+  if (!get_type)
     return;
-  }
 
   GstTaskPoolClass *pool_class = g_type_class_ref (get_type ());
 

@@ -1,5 +1,6 @@
 /* The tracer is a guest: it changes nothing, leaks nothing, and says what it cannot measure. */
 #include "support/follow.h"
+#include "support/host.h"
 
 #include <glib/gstdio.h>
 #include <math.h>
@@ -181,6 +182,34 @@ a_sinks_last_drops_are_counted (void **state)
   assert_between (last_number (run, "sink", "dropped"), 15, 20);
 }
 
+static void
+lost_packets_count_as_drops (void **state)
+{
+  g_autoptr (PtRun) run =
+      pt_run (WHOLE_RUN LAUNCH "audiotestsrc is-live=true num-buffers=150 samplesperbuffer=80 ! "
+                               "audio/x-raw,rate=8000 ! alawenc ! "
+                               "rtppcmapay ! identity drop-probability=0.5 ! rtpjitterbuffer "
+                               "name=jitter latency=50 ! fakesink");
+
+  assert_between (last_number (run, "jitter", "dropped"), 30, 150);
+}
+
+static void
+a_sinks_latency_is_known_after_an_attach (void **state)
+{
+  if (!pt_test_may_attach ())
+    skip ();
+
+  g_autoptr (PtTestHost) host = pt_test_host_start ("'" PT_TEST_BUILT (
+      "service") "' 'videotestsrc name=src is-live=true ! fakesink name=sink sync=true'");
+
+  pt_test_host_await (host, "running");
+
+  g_autoptr (PtRun) run = pt_run ("--json -d 0.3 -n 4 --attach -p %d", host->pid);
+
+  assert_between (last_number (run, "sink", "reported_latency_ms"), 33, 54);
+}
+
 /* One slow element among fast ones, on a thread so fast that it times only a sample. */
 static void
 sampled_time_goes_to_the_right_block (void **state)
@@ -213,6 +242,8 @@ main (void)
     cmocka_unit_test (locked_memory_does_not_fill_the_feed),
     cmocka_unit_test (a_file_size_limit_does_not_kill),
     cmocka_unit_test (secrets_stay_out),
+    cmocka_unit_test (lost_packets_count_as_drops),
+    cmocka_unit_test (a_sinks_latency_is_known_after_an_attach),
     cmocka_unit_test (a_sinks_last_drops_are_counted),
     cmocka_unit_test (counters_flow_past_a_stuck_lock),
     cmocka_unit_test (sampled_time_goes_to_the_right_block),

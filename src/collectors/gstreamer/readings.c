@@ -141,6 +141,8 @@ pt_mirror_add_readings (PtMirror *mirror)
     add_level (mirror, block, &readings);
     add_drops (mirror, block, &readings);
     estimate_backlog (block);
+    if (readings.latency_ns && !pt_known (block->now.row->v[PT_BLOCK_REPORTED_LATENCY_MS]))
+      block->now.row->v[PT_BLOCK_REPORTED_LATENCY_MS] = (double) (readings.latency_ns - 1) / 1e6;
     if (readings.age_at_ns && isfinite (readings.age_ns) && block->now.handled > 0 &&
         pt_growth (readings.age_at_ns, mirror->start_ns) < STALE_NS)
       block->now.row->v[PT_BLOCK_AGE_MS] = readings.age_ns / 1e6;
