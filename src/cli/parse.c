@@ -2,6 +2,7 @@
 #include "cli/monitor.h"
 #include "config.h"
 #include "model/error.h"
+#include "model/snapshot.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -72,8 +73,9 @@ refuse (GError **error, const char *format, ...)
     name, letter, 0, G_OPTION_ARG_NONE, place, help, NULL                                          \
   }
 
-static void
-add_shared_entries (GOptionContext *context, gboolean with_source, PtOptions *options, Given *given)
+/* Of GOptionEntry, with an empty one after them. */
+static GArray *
+list_shared_entries (gboolean with_source, PtOptions *options, Given *given)
 {
   const GOptionEntry source[] = {
     TEXT ("pid", 'p', &options->process, "Watch a running process; nothing in it changes",
@@ -92,18 +94,94 @@ add_shared_entries (GOptionContext *context, gboolean with_source, PtOptions *op
           "TIME"),
     TEXT ("output", 'o', &options->output, "Write the command's result to a file", "FILE"),
     FLAG ("force", 0, &options->force, "Overwrite an existing recording"),
-    { 0 },
   };
   const GOptionEntry general[] = {
     FLAG ("json", 0, &options->json, "Print JSON, one object a line"),
     TEXT ("filter", 'f', &given->filter, "Only matching blocks and threads, in any case", "REGEX"),
     FLAG ("version", 'V', &given->version, "Print the version"),
-    { 0 },
   };
+  GArray *entries = g_array_new (TRUE, FALSE, sizeof (GOptionEntry));
 
-  if (with_source)
-    g_option_context_add_main_entries (context, source, NULL);
-  g_option_context_add_main_entries (context, general, NULL);
+  g_array_append_vals (entries, source, with_source ? G_N_ELEMENTS (source) : 0);
+  return g_array_append_vals (entries, general, G_N_ELEMENTS (general));
+}
+
+static void
+add_shared_entries (GOptionContext *context, gboolean with_source, PtOptions *options, Given *given)
+{
+  g_autoptr (GArray) entries = list_shared_entries (with_source, options, given);
+
+  g_option_context_add_main_entries (context, (GOptionEntry *) (gpointer) entries->data, NULL);
+}
+
+typedef enum {
+  NO_OPTION,
+  TAKES_NOTHING,
+  TAKES_VALUE
+} OptionKind;
+
+/* Finds a shared option by its long @name, or if that is NULL by its @letter. */
+static OptionKind
+look_up_option (const char *name, char letter)
+{
+  PtOptions options;
+  Given given;
+  g_autoptr (GArray) entries = list_shared_entries (TRUE, &options, &given);
+
+  PT_EACH (GOptionEntry, entry, entries) {
+    if (name ? g_str_equal (entry->long_name, name) : entry->short_name == letter)
+      return entry->arg == G_OPTION_ARG_NONE ? TAKES_NOTHING : TAKES_VALUE;
+  }
+  return NO_OPTION;
+}
+
+/* top and getopt take -n1 and -bd0.5, and GOption does not: it gets -n 1 and -bd 0.5. */
+static char **
+detach_values (char **words)
+{
+  GPtrArray *detached = g_ptr_array_new ();
+  gboolean is_value = TRUE; /* the program's name is left alone too */
+
+  for (; *words; words++) {
+    const char *word = *words, *rest = "";
+
+    if (is_value || word[0] != '-') {
+      is_value = FALSE;
+    } else if (word[1] == '-') {
+      is_value = look_up_option (word + 2, 0) == TAKES_VALUE;
+    } else {
+      const char *letter = word + 1;
+
+      while (*letter && look_up_option (NULL, *letter) == TAKES_NOTHING)
+        letter++;
+      if (*letter && look_up_option (NULL, *letter) == TAKES_VALUE) {
+        rest = letter + 1;
+        is_value = !*rest;
+      }
+    }
+    g_ptr_array_add (detached, g_strndup (word, strlen (word) - strlen (rest)));
+    if (*rest)
+      g_ptr_array_add (detached, g_strdup (rest));
+  }
+  g_ptr_array_add (detached, NULL);
+  return (char **) g_ptr_array_free (detached, FALSE);
+}
+
+/* What was probably meant by a word that is out of place. */
+static char *
+advise (const char *word, gboolean attaching)
+{
+  g_autofree char *program = g_find_program_in_path (word);
+
+  if (look_up_option (word, 0) != NO_OPTION || g_str_equal (word, "help"))
+    return g_strdup_printf ("write --%s", word);
+  if (attaching || g_ascii_string_to_unsigned (word, 10, 1, G_MAXINT, NULL, NULL))
+    return g_strdup ("to watch that process, put -p before it");
+  if (program)
+    return g_strdup ("a program to launch goes after --, and a running one after -p");
+  if (g_file_test (word, G_FILE_TEST_IS_REGULAR))
+    return g_strdup ("a recording goes after --replay, and a program to launch after --");
+  return NULL;
 }
 
 static GOptionContext *
@@ -153,6 +231,8 @@ find_command (char **words, GError **error)
 
   gboolean parsed = g_option_context_parse_strv (context, &rest, NULL);
 
+  gboolean attaching = options.attach && !options.process;
+
   pt_options_clear (&options);
   if (!rest[1] || rest[1][0] == '-')
     return &pt_command_monitor;
@@ -162,8 +242,11 @@ find_command (char **words, GError **error)
   }
   if (!parsed)
     return &pt_command_monitor;
-  refuse (error, "%s is not a command; to launch it, put -- before it, or see pipetop --help",
-          rest[1]);
+
+  g_autofree char *advice = advise (rest[1], attaching);
+
+  refuse (error, "%s is not a command; %s", rest[1],
+          advice ? advice : "pipetop --help lists them, and -p NAME watches a process");
   return NULL;
 }
 
@@ -323,8 +406,9 @@ const PtCommand *
 pt_parse_command_line (char **argv, PtOptions *options, GError **error)
 {
   static const PtCommand version = { .name = "--version", .run = print_version };
-  g_auto (GStrv) words = g_strdupv (argv);
-  g_auto (GStrv) program = split_off_program (words);
+  g_auto (GStrv) typed = g_strdupv (argv);
+  g_auto (GStrv) program = split_off_program (typed);
+  g_auto (GStrv) words = detach_values (typed);
   g_auto (Given) given = { 0 };
   g_autoptr (GError) cause = NULL;
   const PtCommand *command = find_command (words, error);
@@ -356,8 +440,12 @@ pt_parse_command_line (char **argv, PtOptions *options, GError **error)
   options->command = command->takes_source ? g_steal_pointer (&program) : NULL;
   options->batch |= options->json || !isatty (STDOUT_FILENO);
   if (options->arguments[0] && !command->arguments) {
+    g_autofree char *advice =
+        command->takes_source ? advise (options->arguments[0], options->attach && !options->process)
+                              : g_strdup ("see pipetop --help");
+
     refuse (error, "Unexpected %s; %s", options->arguments[0],
-            command->takes_source ? "a program to launch goes after --" : "see pipetop --help");
+            advice ? advice : "a program goes after --, a recording after --replay");
     return NULL;
   }
   return take_values (&given, options, error) && take_source (&given, options, error) &&

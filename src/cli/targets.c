@@ -45,7 +45,7 @@ find_target (PtTargets *targets, const PtOptions *options, GError **error)
     targets->command = g_new0 (char *, 2);
     targets->command[0] = pt_path_find (PT_PATH_DEMO, error);
   }
-  return targets->command[0] && pt_launcher_check (targets->command[0], error);
+  return targets->command[0] && pt_launcher_check (targets->command, error);
 }
 
 PtTargets *

@@ -43,18 +43,29 @@ leave_our_session (gpointer unused)
   signal (SIGXFSZ, SIG_DFL);
 }
 
-gboolean
-pt_launcher_check (const char *program, GError **error)
+static const char *
+explain_missing (char **command)
 {
+  if (strchr (command[0], ' ') && !command[1])
+    return "no such program; give a program and its arguments as separate words, without quotes";
+  if (g_strv_contains ((const char *const *) command, "!") && !strstr (command[0], "gst-"))
+    return "no such program; to run a pipeline, put gst-launch-1.0 before it";
+  return "no such program; check its name and PATH";
+}
+
+gboolean
+pt_launcher_check (char **command, GError **error)
+{
+  const char *program = command[0];
   g_autofree char *path = g_find_program_in_path (program);
 
   if (path)
     return TRUE;
 
-  const char *cause =
-      !g_file_test (program, G_FILE_TEST_IS_REGULAR) ? "no such program; check its name and PATH"
-      : strchr (program, '/') ? "it is not executable; use chmod +x, or put its interpreter first"
-                              : "it is not in PATH; put ./ before its name";
+  const char *cause = !g_file_test (program, G_FILE_TEST_IS_REGULAR) ? explain_missing (command)
+                      : strchr (program, '/')
+                          ? "it is not executable; use chmod +x, or put its interpreter first"
+                          : "it is not in PATH; put ./ before its name";
 
   g_set_error (error, PT_ERROR, PT_ERROR_FAILED, "Cannot run %s: %s", program, cause);
   return FALSE;

@@ -20,8 +20,8 @@ typedef struct {
   gboolean signalled;
 } PtLauncher;
 
-/* Fails as launching would if @program does not exist. */
-gboolean pt_launcher_check (const char *program, GError **error);
+/* Fails as launching would if the program of @command does not exist. */
+gboolean pt_launcher_check (char **command, GError **error);
 
 /* The output goes to standard error, unless @capture. */
 PtLauncher *pt_launcher_new (char **command, gboolean capture, GError **error);

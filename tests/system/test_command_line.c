@@ -24,6 +24,15 @@ wrong_usage_exits_2 (void **state)
     { "report --nonsense", "see pipetop report --help" },
     { "gst-launch-1.0 -v fakesrc", "gst-launch-1.0 is not a command" },
     { "report sleep 1", "goes after --" },
+    { "reprot -- true", "--help lists them" },
+    { "record -- true", "write --record" },
+    { "help", "write --help" },
+    { "4194305", "put -p before it" },
+    { "--attach no-such-name", "put -p before it" },
+    { "report /etc/passwd", "a recording goes after --replay" },
+    { "-n0 -- true", "-n takes a whole number above 0, not \"0\"" },
+    { "-n -d1 -- true", "not \"-d1\"" },
+    { "--count -d1 -- true", "not \"-d1\"" },
     { "-p", "-p" },
     { "-p ''", "empty" },
     { "--", "Nothing follows --" },
@@ -62,6 +71,9 @@ a_wrong_source_exits_1 (void **state)
     { "-p no-such-name", "No process is named no-such-name" },
     { "-p 'a\033[2J\nb'", "a\\x1b[2J\\x0ab" },
     { "-- no-such-program", "Cannot run no-such-program: no such program" },
+    { "-- no-such-source ! fakesink", "put gst-launch-1.0 before it" },
+    { "-- 'sleep 1'", "without quotes" },
+    { "-p4194305", "No process has pid 4194305" },
     { "-- /etc/passwd", "not executable" },
     { "--replay /no/such/file", "/no/such/file" },
   };
@@ -130,11 +142,22 @@ what_follows_the_dashes_is_the_programs (void **state)
   assert_int_equal (run->status, 0);
 }
 
+static void
+a_value_may_touch_its_letter (void **state)
+{
+  g_autoptr (PtRun) run = pt_run ("-bn1 -d0.05 -- sleep 20");
+
+  assert_true (g_str_has_prefix (run->out, "== "));
+  assert_null (strstr (run->out, "\n== "));
+  assert_int_equal (run->status, 0);
+}
+
 int
 main (void)
 {
   const struct CMUnitTest tests[] = {
     cmocka_unit_test (wrong_usage_exits_2),
+    cmocka_unit_test (a_value_may_touch_its_letter),
     cmocka_unit_test (a_wrong_source_exits_1),
     cmocka_unit_test (a_refusal_leaves_nothing_behind),
     cmocka_unit_test (every_command_has_help),
