@@ -11,6 +11,8 @@ const char *const pt_change_kind_names[] = { "worse", "better", "changed", "remo
 /* Neighbouring intervals resemble each other, and whole runs differ for reasons that no interval
  * shows, so a long run counts as this many samples. */
 #define MAX_SAMPLES 20
+/* A shorter run may end before a finding can begin. */
+#define SHORTEST_JUDGED_S 3
 
 typedef enum {
   LOWER_IS_BETTER,
@@ -32,6 +34,7 @@ static const Rule block_rules[] = {
   { PT_BLOCK_PROC_MS, LOWER_IS_BETTER, 0.25, 0.1 },
   { PT_BLOCK_DROPPED_PER_S, LOWER_IS_BETTER, 0.01, 0.1 },
   { PT_BLOCK_QUEUE_FILL_PCT, NEITHER, 10, 0 },
+  { PT_BLOCK_QUEUE_BUFFERS, LOWER_IS_BETTER, 10, 0.25 },
   { PT_BLOCK_LATENCY_P50, LOWER_IS_BETTER, 0.5, 0.1 },
   { PT_BLOCK_LATENCY_P99, LOWER_IS_BETTER, 2, 0.25 },
   { PT_BLOCK_END_TO_END_P50, LOWER_IS_BETTER, 0.5, 0.1 },
@@ -93,7 +96,6 @@ static int
 judge_block (GArray *changes, const Run runs[2], const char *key, const Rule *rule,
              int rate_direction)
 {
-  Rule fitted = *rule;
   Sample samples[2];
 
   for (guint i = 0; i < 2; i++) {
@@ -104,12 +106,15 @@ judge_block (GArray *changes, const Run runs[2], const char *key, const Rule *ru
       return 0;
     /* Such a block waits out the slack, so it takes longer when the others get faster. */
     if (rule->metric == PT_BLOCK_PROC_MS && (block->roles & (PT_ROLE_LIVE | PT_ROLE_PACER)))
-      fitted.sense = NEITHER;
+      return 0;
+    /* The count is for a queue with no limit to fill. */
+    if (rule->metric == PT_BLOCK_QUEUE_BUFFERS && pt_known (block->v[PT_BLOCK_QUEUE_FILL_PCT]))
+      return 0;
     samples[i] = (Sample){ block->v[rule->metric],
                            pt_summary_block_spread (runs[i].summary, block->id, rule->metric) };
   }
-  return judge (changes, (PtChange){ .name = key, .metric = &pt_block_metrics[rule->metric] },
-                &fitted, samples, rate_direction);
+  return judge (changes, (PtChange){ .name = key, .metric = &pt_block_metrics[rule->metric] }, rule,
+                samples, rate_direction);
 }
 
 /* Rows of one name pair up in order: "queue", "queue #2". */
@@ -243,16 +248,18 @@ compare_processes (PtComparison *self, Run runs[2], int rate_direction)
   g_array_prepend_vals (self->changes, changes->data, changes->len);
 }
 
-/* How many findings of @kind the run has. *@name becomes the block of one of them. */
+/* How many findings of @kind held for @least_s. *@name becomes the block of one of them. */
 static double
-count_findings (const Run *run, PtFindingKind kind, const GRegex *filter, const char **name)
+count_findings (const Run *run, PtFindingKind kind, double least_s, const GRegex *filter,
+                const char **name)
 {
   double count = 0;
 
   PT_EACH (PtFinding, finding, run->whole->findings) {
     const PtBlock *block = pt_snapshot_find_block (run->whole, finding->block);
 
-    if (finding->kind == kind && pt_filter_matches (filter, block ? block->name : "")) {
+    if (finding->kind == kind && pt_filter_matches (filter, block ? block->name : "") &&
+        (least_s == 0 || pt_summary_finding_s (run->summary, finding) >= least_s)) {
       *name = block ? block->name : "(pipeline)";
       count++;
     }
@@ -260,24 +267,44 @@ count_findings (const Run *run, PtFindingKind kind, const GRegex *filter, const 
   return count;
 }
 
-/* A run that broke may have the same means as one that did not. */
-static void
-compare_failures (PtComparison *self, const Run runs[2], const GRegex *filter)
+/* Whether @run is free of @kind. A block that lacks a core still limits the rate. */
+static gboolean
+is_free_of (const Run *run, PtFindingKind kind, const GRegex *filter)
 {
-  static const PtMetric counts[] = {
+  const char *name;
+
+  return count_findings (run, kind, 0, filter, &name) == 0 &&
+         (kind != PT_FINDING_BOTTLENECK ||
+          count_findings (run, PT_FINDING_STARVED, 0, filter, &name) == 0);
+}
+
+/* A run that broke may have the same means as one that did not. An error or a stall counts however
+ * short it was; the others when they held for a third of the run. */
+static void
+compare_findings (PtComparison *self, const Run runs[2], const GRegex *filter)
+{
+  static const PtMetric counts[PT_N_FINDING_KINDS] = {
     [PT_FINDING_ERROR] = { .group = "findings", .name = "error", .unit = PT_UNIT_COUNT },
     [PT_FINDING_STALL] = { .group = "findings", .name = "stall", .unit = PT_UNIT_COUNT },
+    [PT_FINDING_BOTTLENECK] = { .group = "findings", .name = "bottleneck", .unit = PT_UNIT_COUNT },
+    [PT_FINDING_LATE] = { .group = "findings", .name = "late", .unit = PT_UNIT_COUNT },
   };
+  guint place = 0;
 
-  for (PtFindingKind kind = 0; kind < G_N_ELEMENTS (counts); kind++) {
-    PtChange change = { .metric = &counts[kind] };
+  for (PtFindingKind kind = 0; kind < PT_N_FINDING_KINDS; kind++) {
+    gboolean is_failure = kind <= PT_FINDING_STALL;
 
-    change.before = count_findings (&runs[0], kind, filter, &change.name);
-    change.after = count_findings (&runs[1], kind, filter, &change.name);
-    if ((change.before > 0) != (change.after > 0)) {
-      change.kind = change.after > 0 ? PT_CHANGE_WORSE : PT_CHANGE_BETTER;
+    for (guint i = 0; i < 2 && counts[kind].name; i++) {
+      PtChange change = { i == 0 ? PT_CHANGE_BETTER : PT_CHANGE_WORSE, .metric = &counts[kind] };
+      double count = count_findings (&runs[i], kind, is_failure ? 0 : self->length_s[i] / 3, filter,
+                                     &change.name);
+
+      if (count == 0 || !is_free_of (&runs[1 - i], kind, filter) ||
+          (!is_failure && self->length_s[1 - i] < SHORTEST_JUDGED_S))
+        continue;
+      *(i == 0 ? &change.before : &change.after) = count;
       change.name = g_string_chunk_insert (self->strings, change.name);
-      g_array_prepend_val (self->changes, change);
+      g_array_insert_val (self->changes, place++, change);
     }
   }
 }
@@ -302,7 +329,7 @@ pt_compare (const PtSummary *before, const PtSummary *after, const GRegex *filte
 
   if (!filter)
     compare_processes (self, runs, rate_direction);
-  compare_failures (self, runs, filter);
+  compare_findings (self, runs, filter);
   for (guint i = 0; i < 2; i++) {
     pt_snapshot_unref (runs[i].whole);
     g_ptr_array_unref (runs[i].keys);

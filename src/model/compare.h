@@ -23,7 +23,7 @@ typedef struct {
 } PtChange;
 
 typedef struct {
-  GArray *changes;             /* PtChange: failures, processes, then blocks along the stream */
+  GArray *changes;             /* PtChange: findings, processes, then blocks along the stream */
   guint n_processes, n_blocks; /* that both runs have */
   guint n_unpaired_blocks;
   double length_s[2];

@@ -489,3 +489,19 @@ pt_summary_process_spread (const PtSummary *self, int pid, PtProcessMetric metri
 {
   return spread_of (find_entry (self, PROCESSES, pid), metric);
 }
+
+double
+pt_summary_finding_s (const PtSummary *self, const PtFinding *finding)
+{
+  const GPtrArray *entries = self->tallies[FINDINGS].entries;
+  double longest_s = 0;
+
+  for (guint i = 0; i < entries->len; i++) {
+    const PtTallyEntry *entry = entries->pdata[i];
+    const PtFinding *row = entry->row;
+
+    if (row->kind == finding->kind && row->block == finding->block)
+      longest_s = fmax (longest_s, entry->seen_s);
+  }
+  return longest_s;
+}

@@ -24,5 +24,8 @@ typedef struct {
 PtSpread pt_summary_block_spread (const PtSummary *summary, PtBlockId block, PtBlockMetric metric);
 PtSpread pt_summary_process_spread (const PtSummary *summary, int pid, PtProcessMetric metric);
 
+/* For how long a finding of the result held, in seconds. */
+double pt_summary_finding_s (const PtSummary *summary, const PtFinding *finding);
+
 /* The buffers or items a second that PT_BLOCK_BUFFERS counts: those sent, or on a sink received. */
 PtBlockMetric pt_block_rate_metric (const PtBlock *block);

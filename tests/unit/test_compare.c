@@ -1,6 +1,6 @@
 /* Telling a change from noise. */
 #include "model/compare.h"
-#include "support/test.h"
+#include "support/scene.h"
 
 typedef struct {
   double cpu_pct, per_s;
@@ -37,12 +37,11 @@ make_run (GRand *rand, Recipe recipe)
   return summary;
 }
 
-/* The changes, as "enc cpu_pct worse; ". */
+/* The changes, as "enc cpu_pct worse; ". Takes both runs. */
 static const char *
-compare (guint32 seed, Recipe a, Recipe b)
+list_changes (PtSummary *first, PtSummary *second)
 {
-  g_autoptr (GRand) rand = g_rand_new_with_seed (seed);
-  g_autoptr (PtSummary) before = make_run (rand, a), after = make_run (rand, b);
+  g_autoptr (PtSummary) before = first, after = second;
   g_autoptr (PtComparison) comparison = pt_compare (before, after, NULL);
   g_autoptr (GString) text = g_string_new (NULL);
 
@@ -51,6 +50,15 @@ compare (guint32 seed, Recipe a, Recipe b)
                             change->metric ? change->metric->name : "is",
                             pt_change_kind_names[change->kind]);
   return g_intern_string (text->str);
+}
+
+static const char *
+compare (guint32 seed, Recipe a, Recipe b)
+{
+  g_autoptr (GRand) rand = g_rand_new_with_seed (seed);
+  PtSummary *before = make_run (rand, a);
+
+  return list_changes (before, make_run (rand, b));
 }
 
 static void
@@ -116,6 +124,45 @@ test_a_new_error_is_worse (void **state)
   assert_true (isinf (pt_change_pct (&g_array_index (comparison->changes, PtChange, 0))));
 }
 
+/* @length seconds of @scene, whose first block has a finding of @kind for @held of them. */
+static PtSummary *
+play (const char *scene, guint length, PtFindingKind kind, guint held)
+{
+  PtSummary *summary = pt_summary_new ();
+
+  for (guint i = 0; i < length; i++) {
+    g_autoptr (PtSnapshot) snapshot = pt_scene (PT_KIND_GSTREAMER, 1, scene);
+
+    if (i < held)
+      pt_snapshot_add_finding (snapshot, kind, 1, "slow");
+    pt_summary_add (summary, snapshot);
+  }
+  return summary;
+}
+
+static void
+test_a_lasting_bottleneck_that_goes_or_comes_is_listed (void **state)
+{
+  const PtFindingKind slow = PT_FINDING_BOTTLENECK;
+
+  assert_string_equal (list_changes (play ("a", 9, slow, 7), play ("a", 9, slow, 0)),
+                       "a bottleneck better; ");
+  assert_string_equal (list_changes (play ("a", 9, slow, 0), play ("a", 9, PT_FINDING_LATE, 7)),
+                       "a late worse; ");
+  assert_string_equal (list_changes (play ("a", 9, slow, 0), play ("a", 9, slow, 2)), "");
+  assert_string_equal (list_changes (play ("a", 9, slow, 7), play ("a", 1, slow, 0)), "");
+  assert_string_equal (list_changes (play ("a", 9, slow, 7), play ("a", 9, PT_FINDING_STARVED, 7)),
+                       "");
+}
+
+static void
+test_a_backlog_counts_and_a_wait_for_the_clock_does_not (void **state)
+{
+  assert_string_equal (list_changes (play ("a queue.buffers=700; b pacer proc_ms=0.01", 5, 0, 0),
+                                     play ("a queue.buffers=3; b pacer proc_ms=33", 5, 0, 0)),
+                       "a buffers better; ");
+}
+
 int
 main (void)
 {
@@ -124,6 +171,8 @@ main (void)
     cmocka_unit_test (test_a_real_change_shows_through_noise),
     cmocka_unit_test (test_verdicts),
     cmocka_unit_test (test_a_new_error_is_worse),
+    cmocka_unit_test (test_a_lasting_bottleneck_that_goes_or_comes_is_listed),
+    cmocka_unit_test (test_a_backlog_counts_and_a_wait_for_the_clock_does_not),
   };
 
   return cmocka_run_group_tests (tests, NULL, NULL);
