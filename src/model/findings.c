@@ -123,6 +123,7 @@ judge_window (PtEvidence *evidence)
 {
   pt_find_bottlenecks (evidence);
   pt_find_radio_bottlenecks (evidence);
+  pt_find_appsink_backlogs (evidence);
   pt_find_losses (evidence);
 }
 

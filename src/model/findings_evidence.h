@@ -80,9 +80,10 @@ pt_or_zero (double value)
   return pt_known (value) ? value : 0;
 }
 
-/* The rules, in findings_stall.c, findings_pace.c, findings_loss.c and findings_radio.c. */
+/* The rules, in the files findings_*.c. */
 void pt_find_stalls (PtEvidence *evidence);
 void pt_find_bottlenecks (PtEvidence *evidence);
+void pt_find_appsink_backlogs (PtEvidence *evidence);
 void pt_find_losses (PtEvidence *evidence);
 void pt_find_radio_stalls (PtEvidence *evidence);
 void pt_find_radio_bottlenecks (PtEvidence *evidence);

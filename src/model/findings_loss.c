@@ -65,6 +65,9 @@ judge_drops (PtEvidence *evidence, PtNode *node)
   if (node->block->roles & PT_ROLE_LEAKY) {
     reason = ": it is leaky, and runs full";
     cure = "Speed up the blocks after it; if its input comes in bursts, enlarge it";
+  } else if (g_strcmp0 (node->block->type, "rtpjitterbuffer") == 0) {
+    reason = ": they are lost or come too late";
+    cure = "Raise udpsrc's buffer-size or this block's latency, or check the network";
   } else if (node->block->roles & PT_ROLE_SINK) {
     cure = "Make the application take its buffers sooner, or raise max-buffers";
   }

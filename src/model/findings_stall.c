@@ -206,7 +206,7 @@ cure_block (const PtBlock *block)
     return g_strdup_printf ("Profile %s, to see where it spins", block->name);
   if (block->roles & PT_ROLE_PACER)
     return g_strdup ("Check the timestamps, the clock and the device, or set sync=false");
-  return g_strdup_printf ("Find what %s, or a probe on its output, waits for", block->name);
+  return g_strdup_printf ("Find what %s, or a probe just after it, waits for", block->name);
 }
 
 static void

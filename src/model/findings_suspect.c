@@ -77,11 +77,12 @@ describe_cause (const PtSuspect *suspect, GString *text)
   if (g_strcmp0 (node->block->type, "appsink") == 0)
     return g_strdup ("Make the application take its buffers sooner, or set drop=true");
   if (node->block->roles & PT_ROLE_QUEUE)
-    return g_strdup_printf ("Look for a slow probe on the output of %s", name);
+    return g_strdup_printf ("Look for a slow probe on the output of %s, or on the next input",
+                            name);
   return g_strdup_printf ("Find what %s waits for: a device, a lock, %s", name,
                           node->block->roles & (PT_ROLE_SOURCE | PT_ROLE_SINK)
                               ? "the disk or the network"
-                              : "a sleep or a probe on its output");
+                              : "a sleep or a probe just after it");
 }
 
 void

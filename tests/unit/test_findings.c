@@ -350,6 +350,62 @@ any_snapshot_gives_whole_sentences (void **state)
   assert_true (findings > 1000);
 }
 
+/* Plays six seconds of an appsink that gets 6 MB/s, while the process's memory goes through @mb.
+ * @setting is a property that it has, or NULL. */
+static const char *
+judge_appsink (const char *setting, const char *more, const double mb[6])
+{
+  g_autofree char *scene = g_strconcat (CAMERA "sink type=appsink in_bytes_per_s=6e6;", more, NULL);
+
+  pt_history_clear (&history);
+  for (int i = 0; i < 6; i++) {
+    PtSnapshot *snapshot = pt_scene (PT_KIND_GSTREAMER, 1, scene);
+    PtBlock *sink = &g_array_index (snapshot->blocks, PtBlock, 5);
+
+    g_array_index (snapshot->processes, PtProcess, 0).v[PT_PROCESS_RSS_BYTES] = 1e6 * mb[i];
+    PT_EACH (PtBlock, block, snapshot->blocks)
+      block->v[PT_BLOCK_QUEUE_BYTES] *= mb[i];
+    if (setting)
+      pt_block_add_property (snapshot, sink, "max-buffers", "1");
+    if (setting)
+      pt_block_add_property (snapshot, sink, setting, "true");
+    pt_scene_push (&history, snapshot);
+  }
+  return pt_scene_verdict (&history);
+}
+
+static void
+an_appsink_that_piles_up_shows_in_memory (void **state)
+{
+  static const double steady[] = { 30, 34, 38, 42, 46, 50 };
+  static const double innocent[][6] = {
+    { 30, 30, 30, 30, 30, 30 },           { 30, 36, 42, 42, 42, 42 },
+    { 30, 30, 30, 45, 45, 46 },           { 30, 80, 130, 180, 230, 280 },
+    { 30, 30.1, 30.2, 30.3, 30.4, 30.5 }, { NAN, NAN, NAN, NAN, NAN, NAN },
+  };
+
+  assert_contains (judge_appsink (NULL, "", steady), "bottleneck: sink probably piles up frames");
+  assert_contains (judge_appsink (NULL, "sink queue.bytes=1e6", steady), "sink piles up frames");
+  assert_string_equal (judge_appsink (NULL, "sink queue.bytes=0", steady), "");
+  assert_string_equal (judge_appsink (NULL, "q queue.bytes=1e6", steady), "");
+  assert_string_equal (judge_appsink ("emit-signals", "", steady), "");
+  for (gsize i = 0; i < G_N_ELEMENTS (innocent); i++)
+    assert_string_equal (judge_appsink (NULL, "", innocent[i]), "");
+}
+
+static void
+uncounted_drops_are_no_clean_bill (void **state)
+{
+  static const double flat[6] = { 0 };
+
+  judge_appsink ("drop", "", flat);
+  assert_contains (g_array_index (history.snapshots[0]->processes, PtProcess, 0).note,
+                   "What sink drops is not counted");
+  judge_appsink ("drop", "sink dropped_per_s=0", flat);
+  assert_null (g_array_index (history.snapshots[0]->processes, PtProcess, 0).note);
+  assert_contains (judge (CAMERA "conv type=rtpjitterbuffer dropped_per_s=9"), "buffer-size");
+}
+
 int
 main (void)
 {
@@ -357,6 +413,8 @@ main (void)
     cmocka_unit_test_teardown (healthy_pipelines_have_no_findings, forget),
     cmocka_unit_test_teardown (bottleneck_says_how_it_spends_its_time, forget),
     cmocka_unit_test_teardown (losses_follow_their_cause, forget),
+    cmocka_unit_test_teardown (an_appsink_that_piles_up_shows_in_memory, forget),
+    cmocka_unit_test_teardown (uncounted_drops_are_no_clean_bill, forget),
     cmocka_unit_test_teardown (stalls_name_their_origin, forget),
     cmocka_unit_test_teardown (an_error_comes_first_and_at_once, forget),
     cmocka_unit_test_teardown (a_finding_does_not_flicker, forget),
