@@ -156,7 +156,8 @@ explain_missing_blocks (const PtWatch *watch)
     return NULL;
   if (watch->untraced)
     return watch->untraced;
-  return "Only threads are measured; --attach adds each element's CPU, rates, queues and latency";
+  return "Only threads are measured; --attach, or the key a on the screen, adds each element's "
+         "CPU, rates, queues and latency";
 }
 
 /* Completes the process that the threads collector has just added. */

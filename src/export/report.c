@@ -4,6 +4,7 @@
 #include "export/table.h"
 #include "export/text.h"
 #include "model/filter.h"
+#include "model/findings.h"
 #include "model/format.h"
 #include "model/schema.h"
 
@@ -299,6 +300,23 @@ print_process (const PtProcess *process, GString *out)
   g_string_append_c (out, '\n');
 }
 
+/* Only if the rules had all the figures, and the time to judge them. */
+static void
+print_all_clear (const PtSnapshot *whole, GString *out)
+{
+  PT_EACH (PtProcess, process, whole->processes) {
+    if (process->note)
+      return;
+  }
+  if (whole->findings->len > 0 || whole->blocks->len == 0 ||
+      whole->interval_s < PT_SHORTEST_JUDGED_S)
+    return;
+
+  g_autofree char *text = pt_findings_all_clear (whole);
+
+  g_string_append_printf (out, "%s\n", text);
+}
+
 void
 pt_report_append_text (GString *out, const PtSnapshot *whole, const GRegex *filter)
 {
@@ -312,6 +330,7 @@ pt_report_append_text (GString *out, const PtSnapshot *whole, const GRegex *filt
 
   g_string_append_printf (out, "== Report over %.*f s\n", whole->interval_s < 10 ? 3 : 1,
                           whole->interval_s);
+  print_all_clear (whole, out);
   pt_text_append_remarks (out, whole);
   PT_EACH (Costs, costs, list) {
     if (costs->process)

@@ -1,6 +1,7 @@
 #include "model/compare.h"
 
 #include "model/filter.h"
+#include "model/findings.h"
 #include "model/flow.h"
 #include "model/schema.h"
 
@@ -11,8 +12,6 @@ const char *const pt_change_kind_names[] = { "worse", "better", "changed", "remo
 /* Neighbouring intervals resemble each other, and whole runs differ for reasons that no interval
  * shows, so a long run counts as this many samples. */
 #define MAX_SAMPLES 20
-/* A shorter run may end before a finding can begin. */
-#define SHORTEST_JUDGED_S 3
 
 typedef enum {
   LOWER_IS_BETTER,
@@ -300,7 +299,7 @@ compare_findings (PtComparison *self, const Run runs[2], const GRegex *filter)
                                      &change.name);
 
       if (count == 0 || !is_free_of (&runs[1 - i], kind, filter) ||
-          (!is_failure && self->length_s[1 - i] < SHORTEST_JUDGED_S))
+          (!is_failure && self->length_s[1 - i] < PT_SHORTEST_JUDGED_S))
         continue;
       *(i == 0 ? &change.before : &change.after) = count;
       change.name = g_string_chunk_insert (self->strings, change.name);

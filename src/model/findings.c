@@ -10,6 +10,7 @@
 #define WINDOW_S 1.4
 #define HOLDING_WINDOW_S 4.9
 #define BUSY_THREAD_PCT 90
+#define NOTABLE_BLOCK_PCT 60
 
 static const char *
 cure_error (const char *error)
@@ -185,4 +186,18 @@ pt_findings_derive (const PtHistory *history)
     }
   }
   g_array_sort (snapshot->findings, compare_gravity);
+}
+
+char *
+pt_findings_all_clear (const PtSnapshot *snapshot)
+{
+  const PtBlock *busiest = NULL;
+
+  PT_EACH (PtBlock, block, snapshot->blocks) {
+    if (block->v[PT_BLOCK_CPU_PCT] > (busiest ? busiest->v[PT_BLOCK_CPU_PCT] : NOTABLE_BLOCK_PCT))
+      busiest = block;
+  }
+  return busiest ? g_strdup_printf ("No fault found. The busiest block is %s, at %.0f%% of a core.",
+                                    busiest->name, busiest->v[PT_BLOCK_CPU_PCT])
+                 : g_strdup ("No fault found.");
 }

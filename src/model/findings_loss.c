@@ -20,11 +20,20 @@ drops_enough (const PtEvidence *evidence, const PtNode *node, PtFindingKind kind
          !(per_s < LEAST_DROPPED_SHARE * node->v[PT_BLOCK_IN_PER_S]);
 }
 
+static gboolean
+is_jitter_buffer (const PtNode *node)
+{
+  return g_strcmp0 (node->block->type, "rtpjitterbuffer") == 0;
+}
+
 /* "q drops 20 of 30 frames/s", and @reason. */
 static char *
 describe_drops (const PtNode *node, const char *reason)
 {
-  double dropped = node->v[PT_BLOCK_DROPPED_PER_S], received = node->v[PT_BLOCK_IN_PER_S];
+  double dropped = node->v[PT_BLOCK_DROPPED_PER_S];
+  /* A packet that is lost never entered its jitter buffer. */
+  double received =
+      is_jitter_buffer (node) ? node->v[PT_BLOCK_OUT_PER_S] + dropped : node->v[PT_BLOCK_IN_PER_S];
   gboolean of_all = received >= 0.95 * dropped;
 
   return g_strdup_printf ("%s drops %s%s%s %s/s%s", node->block->name,
@@ -65,8 +74,8 @@ judge_drops (PtEvidence *evidence, PtNode *node)
   if (node->block->roles & PT_ROLE_LEAKY) {
     reason = ": it is leaky, and runs full";
     cure = "Speed up the blocks after it; if its input comes in bursts, enlarge it";
-  } else if (g_strcmp0 (node->block->type, "rtpjitterbuffer") == 0) {
-    reason = ": they are lost or come too late";
+  } else if (is_jitter_buffer (node)) {
+    reason = ": they are lost or late";
     cure = "Raise udpsrc's buffer-size or this block's latency, or check the network";
   } else if (node->block->roles & PT_ROLE_SINK) {
     cure = "Make the application take its buffers sooner, or raise max-buffers";

@@ -1,5 +1,6 @@
 #include "ui/header.h"
 
+#include "model/findings.h"
 #include "ui/browse.h"
 #include "ui/chart.h"
 #include "ui/strip.h"
@@ -226,12 +227,15 @@ draw_remarks (PtCanvas *canvas, PtRect area, const Remark *remarks, int count, i
   return TRUE;
 }
 
-static const char *
+static char *
 quiet_verdict (PtUi *ui, const PtProcess *process)
 {
   if (!ui->measured)
-    return ui->status.live ? "Measuring the first interval…" : "Waiting for the first snapshot…";
-  return process && process->traced && ui->rows->blocks->len > 0 ? "No fault found." : NULL;
+    return g_strdup (ui->status.live ? "Measuring the first interval…"
+                                     : "Waiting for the first snapshot…");
+  return process && process->traced && ui->rows->blocks->len > 0
+             ? pt_findings_all_clear (ui->rows->snapshot)
+             : NULL;
 }
 
 static void
@@ -240,6 +244,7 @@ draw_verdict (PtUi *ui, PtCanvas *canvas, PtRect area)
   const GArray *findings = ui->rows->snapshot->findings;
   const PtProcess *process = pt_ui_current_process (ui);
   const char *cure = findings->len > 0 ? g_array_index (findings, PtFinding, 0).cure : NULL;
+  g_autofree char *quiet = quiet_verdict (ui, process);
   Remark remarks[6];
   int count = 0;
 
@@ -252,7 +257,7 @@ draw_verdict (PtUi *ui, PtCanvas *canvas, PtRect area)
   if (shows_cure)
     remarks[count++] = (Remark){ "   ", PT_STYLE_PLAIN, cure };
   if (count == 0)
-    remarks[count++] = (Remark){ " ", PT_STYLE_DIM, quiet_verdict (ui, process) };
+    remarks[count++] = (Remark){ " ", PT_STYLE_DIM, quiet };
   pt_ui_add_button (ui, area, pt_browse_page, PT_PAGE_FINDINGS);
   if (draw_remarks (canvas, area, remarks, count, 0) && (shows_cure || !cure))
     return;

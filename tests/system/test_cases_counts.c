@@ -159,6 +159,16 @@ a_python_program_with_a_slow_consumer (void **state)
 }
 
 static void
+an_appsink_that_nobody_empties_piles_up (void **state)
+{
+  g_autoptr (PtRun) run = pt_case_run (9, PT_CASE_LAUNCH "videotestsrc is-live=true pattern=black"
+                                                         " ! appsink name=sink");
+
+  assert_true (g_str_has_prefix (pt_case_verdict (run, -1), "bottleneck sink:"));
+  assert_contains (pt_case_verdict (run, -1), "piles up frames");
+}
+
+static void
 a_tee_without_queues_stalls_in_preroll (void **state)
 {
 #define TEE(queue)                                                                                 \
@@ -217,6 +227,7 @@ main (void)
     cmocka_unit_test (an_element_that_replaces_its_chain_function_is_counted),
     cmocka_unit_test (like_names_and_two_pipelines_stay_apart),
     cmocka_unit_test (a_python_program_with_a_slow_consumer),
+    cmocka_unit_test (an_appsink_that_nobody_empties_piles_up),
     cmocka_unit_test (a_tee_without_queues_stalls_in_preroll),
     cmocka_unit_test (an_rtsp_client_is_measured),
     cmocka_unit_test (branches_come_and_go),

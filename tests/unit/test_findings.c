@@ -1,3 +1,4 @@
+#include "model/findings.h"
 #include "support/scene.h"
 
 #include <string.h>
@@ -403,7 +404,30 @@ uncounted_drops_are_no_clean_bill (void **state)
                    "What sink drops is not counted");
   judge_appsink ("drop", "sink dropped_per_s=0", flat);
   assert_null (g_array_index (history.snapshots[0]->processes, PtProcess, 0).note);
-  assert_contains (judge (CAMERA "conv type=rtpjitterbuffer dropped_per_s=9"), "buffer-size");
+}
+
+static void
+lost_packets_count_among_those_that_were_sent (void **state)
+{
+  assert_contains (judge ("j type=rtpjitterbuffer in_per_s=40 out_per_s=40 dropped_per_s=60"),
+                   "drops: j drops 60 of 100 buffers/s: they are lost or late (Raise udpsrc");
+}
+
+static void
+assert_all_clear (const char *scene, const char *expected)
+{
+  g_autoptr (PtSnapshot) snapshot = pt_scene (PT_KIND_GSTREAMER, 1, scene);
+  g_autofree char *text = pt_findings_all_clear (snapshot);
+
+  assert_string_equal (text, expected);
+}
+
+static void
+the_all_clear_names_a_block_with_little_to_spare (void **state)
+{
+  assert_all_clear (CAMERA, "No fault found.");
+  assert_all_clear (CAMERA "conv cpu_pct=70; enc cpu_pct=93",
+                    "No fault found. The busiest block is enc, at 93% of a core.");
 }
 
 int
@@ -415,6 +439,8 @@ main (void)
     cmocka_unit_test_teardown (losses_follow_their_cause, forget),
     cmocka_unit_test_teardown (an_appsink_that_piles_up_shows_in_memory, forget),
     cmocka_unit_test_teardown (uncounted_drops_are_no_clean_bill, forget),
+    cmocka_unit_test_teardown (lost_packets_count_among_those_that_were_sent, forget),
+    cmocka_unit_test (the_all_clear_names_a_block_with_little_to_spare),
     cmocka_unit_test_teardown (stalls_name_their_origin, forget),
     cmocka_unit_test_teardown (an_error_comes_first_and_at_once, forget),
     cmocka_unit_test_teardown (a_finding_does_not_flicker, forget),

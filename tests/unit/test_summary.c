@@ -1,6 +1,8 @@
 /* Whole-run figures from snapshots. */
+#include "export/report.h"
 #include "model/summary.h"
 #include "support/recordings.h"
+#include "support/scene.h"
 
 #include <stdlib.h>
 
@@ -245,6 +247,28 @@ test_one_snapshot_sums_up_to_itself (void **state)
   }
 }
 
+static gboolean
+is_all_clear (double length_s, const char *note, const char *finding)
+{
+  g_autoptr (PtSnapshot) whole = pt_scene (PT_KIND_GSTREAMER, length_s, "a cpu_pct=1");
+  g_autoptr (GString) out = g_string_new (NULL);
+
+  g_array_index (whole->processes, PtProcess, 0).note = note;
+  if (finding)
+    pt_snapshot_add_finding (whole, PT_FINDING_STALL, 1, finding);
+  pt_report_append_text (out, whole, NULL);
+  return strstr (out->str, "\nNo fault found.\n") != NULL;
+}
+
+static void
+test_a_report_gives_the_all_clear_only_if_it_could_judge (void **state)
+{
+  assert_true (is_all_clear (10, NULL, NULL));
+  assert_false (is_all_clear (1, NULL, NULL));
+  assert_false (is_all_clear (10, "Drops are not counted", NULL));
+  assert_false (is_all_clear (10, NULL, "a is stuck"));
+}
+
 int
 main (void)
 {
@@ -256,6 +280,7 @@ main (void)
     cmocka_unit_test (test_findings_go_by_how_long_they_held),
     cmocka_unit_test (test_churn_is_bounded_and_keeps_the_costly),
     cmocka_unit_test (test_one_snapshot_sums_up_to_itself),
+    cmocka_unit_test (test_a_report_gives_the_all_clear_only_if_it_could_judge),
   };
 
   return cmocka_run_group_tests (tests, NULL, NULL);
