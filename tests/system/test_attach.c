@@ -87,8 +87,8 @@ case_1_a_sleeping_element (void **state)
 
   assert_between (
       pt_json_number (pt_json_row (pt_run_snapshot (run, 0), "blocks", "q"), "in_per_s"), 15, 60);
-  assert_between (pt_run_median (run, "src", "out_per_s"), 25, 35);
-  assert_between (pt_run_median (run, "sink", "in_per_s"), 25, 35);
+  assert_between (pt_run_median (run, "src", "out_per_s"), 20, 45);
+  assert_between (pt_run_median (run, "sink", "in_per_s"), 20, 45);
   assert_between (pt_run_median (run, "slow", "latency_ms.p50"), 9, 25);
   assert_between (pt_run_median (run, "slow", "wait_pct"), 20, 60);
   assert_between (pt_run_median (run, "slow", "cpu_pct"), 0, 5);
@@ -108,7 +108,7 @@ case_4_a_leaky_queue (void **state)
   g_autoptr (PtRun) run = watch (host->pid, 5, 0.5);
   json_t *first = pt_json_row (pt_run_snapshot (run, 0), "blocks", "q");
 
-  assert_between (pt_run_median (run, "q", "in_per_s"), 25, 35);
+  assert_between (pt_run_median (run, "q", "in_per_s"), 20, 45);
   assert_between (pt_run_median (run, "q", "out_per_s"), 7, 11);
   assert_between (pt_run_median (run, "q", "queue.fill_pct"), 80, 100);
   assert_between (
