@@ -19,6 +19,7 @@ typedef enum {
   ON_THE_CLOCK,
   BEFORE_A_QUEUE,
   NEVER_FED,
+  NEVER_STOPS,
   SOURCE_DRY,
   IN_PREROLL,
   IN_PREROLL_AT_A_FORK,
@@ -28,7 +29,8 @@ typedef enum {
 /* What is known of one pipeline. */
 typedef struct {
   gboolean flows;
-  PtNode *unfed_sink; /* still waits for its first buffer */
+  gboolean has_slow_block; /* whose long call is still usual for it, and holds queues up */
+  PtNode *unfed_sink;      /* still waits for its first buffer */
   Sign sign;
   PtNode *node;
   const PtThread *thread; /* or NULL */
@@ -39,6 +41,18 @@ static Stall *
 stall_of (const PtEvidence *evidence, Stall *stalls, const PtNode *node)
 {
   return &stalls[node->pipeline - &g_array_index (evidence->nodes, PtNode, 0)];
+}
+
+/* Whether the pipeline of @node is on its way down from PLAYING, or to READY or NULL. */
+static gboolean
+is_stopping (const PtNode *node)
+{
+  const PtBlock *pipeline = node->pipeline->block;
+
+  if (!pipeline->pending || g_str_equal (pipeline->pending, "PLAYING"))
+    return FALSE;
+  return pt_block_is_in (pipeline, "PLAYING") ||
+         (pt_block_is_in (pipeline, "PAUSED") && !g_str_equal (pipeline->pending, "PAUSED"));
 }
 
 /* The longest that one buffer has lately taken in a block, or should take. */
@@ -130,7 +144,7 @@ sign_of_thread (const PtNode *node, const Stall *stall, double seconds)
     return sign_of_source (node, stall, seconds);
   if (roles & (PT_ROLE_QUEUE | PT_ROLE_MIXER))
     return stall->flows ? NO_STALL : BEFORE_A_QUEUE;
-  if (roles & PT_ROLE_PACER)
+  if (roles & PT_ROLE_PACER && !is_stopping (node))
     return sign_of_pacer (node, stall, seconds);
   /* A block that drives the thread is waiting for input, unless it holds up its own upstream. */
   if (node->driven_tid && !(node->holds_up_pct > 50))
@@ -145,13 +159,17 @@ examine_threads (PtEvidence *evidence, Stall *stalls)
     PtNode *node = pt_evidence_node (evidence, thread->inside);
     double seconds = thread->v[PT_THREAD_INSIDE_S];
 
-    if (!node || !(seconds >= (pt_node_had (node, PT_FINDING_BOTTLENECK) ? STALL_S : STUCK_S)) ||
-        (seconds < UNUSUAL * usual_s (evidence, node) && !pt_node_had (node, PT_FINDING_STALL)))
+    if (!node || !(seconds >= (pt_node_had (node, PT_FINDING_BOTTLENECK) ? STALL_S : STUCK_S)))
       continue;
-    node->stuck = TRUE;
 
     Stall *stall = stall_of (evidence, stalls, node);
 
+    if (seconds < UNUSUAL * usual_s (evidence, node) && !pt_node_had (node, PT_FINDING_STALL)) {
+      stall->has_slow_block |=
+          !(node->block->roles & (PT_ROLE_SOURCE | PT_ROLE_QUEUE | PT_ROLE_MIXER));
+      continue;
+    }
+    node->stuck = TRUE;
     if (seconds >= STALL_S)
       consider (stall, sign_of_thread (node, stall, seconds), node, thread, seconds);
   }
@@ -198,8 +216,12 @@ cure_preroll (const PtNode *sink, const PtNode *unfed_sink)
 }
 
 static char *
-cure_block (const PtBlock *block)
+cure_block (const PtNode *node)
 {
+  const PtBlock *block = node->block;
+
+  if (is_stopping (node) && !(block->v[PT_BLOCK_CPU_PCT] > 20))
+    return g_strdup ("Look for a callback or probe that waits for the thread that sets the state");
   if (g_strcmp0 (block->type, "appsink") == 0)
     return g_strdup ("Make the application take its buffers, or set drop=true");
   if (block->v[PT_BLOCK_CPU_PCT] > 20)
@@ -222,7 +244,7 @@ report_stall (PtEvidence *evidence, const Stall *stall)
   switch (stall->sign) {
   case IN_A_BLOCK:
     g_string_append_printf (text, " has held thread %s for %s", thread, time.text);
-    cure = cure_block (stall->node->block);
+    cure = cure_block (stall->node);
     break;
   case IN_PREROLL:
   case IN_PREROLL_AT_A_FORK:
@@ -238,6 +260,10 @@ report_stall (PtEvidence *evidence, const Stall *stall)
     g_string_append_printf (text, " has waited %s for its first buffer", time.text);
     cure = g_strdup_printf ("Check the source, and every link on the way to %s", name);
     break;
+  case NEVER_STOPS:
+    g_string_append_printf (text, " has not stopped after %s", time.text);
+    cure = cure_block (stall->node);
+    break;
   case BEFORE_A_QUEUE:
     g_string_append_printf (text, " has taken nothing from thread %s for %s", thread, time.text);
     cure =
@@ -247,7 +273,7 @@ report_stall (PtEvidence *evidence, const Stall *stall)
     break;
   case ON_THE_CLOCK:
     g_string_append_printf (text, " has waited %s for the time of one buffer", time.text);
-    cure = cure_block (stall->node->block);
+    cure = cure_block (stall->node);
     break;
   case NO_STALL:
     g_assert_not_reached ();
@@ -255,6 +281,13 @@ report_stall (PtEvidence *evidence, const Stall *stall)
   if (pending)
     g_string_append_printf (text, "; the change to %s is pending", pending);
   pt_evidence_add (evidence, PT_FINDING_STALL, stall->node, g_string_free (text, FALSE), cure);
+}
+
+/* Only a change to PAUSED waits for a buffer. */
+static gboolean
+fails_to_stop (const PtNode *sink)
+{
+  return is_stopping (sink) && g_strcmp0 (sink->pipeline->block->pending, "PAUSED") != 0;
 }
 
 static gboolean
@@ -286,7 +319,10 @@ pt_find_stalls (PtEvidence *evidence)
     double seconds = stall->unfed_sink ? unfed_s (evidence, stall->unfed_sink) : 0;
 
     if (stall->unfed_sink && seconds >= (stall->flows ? CLOCK_STALL_S : STALL_S + 1))
-      consider (stall, NEVER_FED, stall->unfed_sink, NULL, seconds);
+      consider (stall, fails_to_stop (stall->unfed_sink) ? NEVER_STOPS : NEVER_FED,
+                stall->unfed_sink, NULL, seconds);
+    if (stall->sign == BEFORE_A_QUEUE && stall->has_slow_block)
+      continue;
     if (stall->sign != NO_STALL && !is_stopped (evidence, stall->node))
       report_stall (evidence, stall);
   }

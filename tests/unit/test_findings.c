@@ -351,6 +351,26 @@ any_snapshot_gives_whole_sentences (void **state)
   assert_true (findings > 1000);
 }
 
+static void
+a_deadlock_on_the_way_to_null_blames_a_callback (void **state)
+{
+#define STOPPING STOPPED_CAMERA "pipe pending=NULL; sink pacer type=appsink pending=PAUSED;"
+  assert_contains (judge (STOPPING "@2 inside=sink inside_s=3"),
+                   "sink has held thread t2 for 3 s; the change to NULL is pending (Look for a "
+                   "callback");
+  assert_contains (judge (STOPPING), "sink has not stopped after 3 s");
+}
+
+static void
+a_queue_is_not_blamed_for_a_slow_block_after_it (void **state)
+{
+  judge (CAMERA "enc proc_ms=1500");
+  assert_null (
+      strstr (then (STOPPED_CAMERA "@1 inside=q inside_s=2.5; @2 inside=enc inside_s=3"), "stall"));
+  assert_contains (then (STOPPED_CAMERA "@1 inside=q inside_s=4.5; @2 inside=enc inside_s=5"),
+                   "stall: enc has held");
+}
+
 /* Plays six seconds of an appsink that gets 6 MB/s, while the process's memory goes through @mb.
  * @setting is a property that it has, or NULL. */
 static const char *
@@ -441,6 +461,8 @@ main (void)
     cmocka_unit_test_teardown (uncounted_drops_are_no_clean_bill, forget),
     cmocka_unit_test_teardown (lost_packets_count_among_those_that_were_sent, forget),
     cmocka_unit_test (the_all_clear_names_a_block_with_little_to_spare),
+    cmocka_unit_test_teardown (a_deadlock_on_the_way_to_null_blames_a_callback, forget),
+    cmocka_unit_test_teardown (a_queue_is_not_blamed_for_a_slow_block_after_it, forget),
     cmocka_unit_test_teardown (stalls_name_their_origin, forget),
     cmocka_unit_test_teardown (an_error_comes_first_and_at_once, forget),
     cmocka_unit_test_teardown (a_finding_does_not_flicker, forget),
