@@ -16,8 +16,8 @@
 /* From the least to the most telling. */
 typedef enum {
   NO_STALL,
-  ON_THE_CLOCK,
   BEFORE_A_QUEUE,
+  ON_THE_CLOCK,
   NEVER_FED,
   NEVER_STOPS,
   SOURCE_DRY,
@@ -29,7 +29,7 @@ typedef enum {
 /* What is known of one pipeline. */
 typedef struct {
   gboolean flows;
-  gboolean has_slow_block; /* whose long call is still usual for it, and holds queues up */
+  gboolean has_slow_block; /* whose long call is no stall yet, and holds queues up */
   PtNode *unfed_sink;      /* still waits for its first buffer */
   Sign sign;
   PtNode *node;
@@ -116,11 +116,24 @@ sign_of_source (const PtNode *node, const Stall *stall, double seconds)
   return keeps_a_rate || (!stall->flows && seconds >= LONG_STALL_S) ? SOURCE_DRY : NO_STALL;
 }
 
-/* In a steady stream no buffer is further ahead of the clock than the pipeline's latency. */
+static gboolean
+has_live_source (const PtNode *node)
+{
+  for (int steps = 0; node && steps < PT_LONGEST_WALK; steps++, node = node->upstream) {
+    if (node->block->roles & PT_ROLE_LIVE)
+      return TRUE;
+  }
+  return FALSE;
+}
+
+/* In a steady stream no buffer is further ahead of the clock than the pipeline's latency. A stream
+ * that stopped before an attach has shown no rate. */
 static Sign
 sign_of_pacer (const PtNode *node, const Stall *stall, double seconds)
 {
-  gboolean steady = node->v[PT_BLOCK_NOMINAL_PER_S] >= STEADY_PER_S;
+  double nominal_per_s = node->v[PT_BLOCK_NOMINAL_PER_S];
+  gboolean steady =
+      pt_known (nominal_per_s) ? nominal_per_s >= STEADY_PER_S : has_live_source (node);
   double unexplained_s = seconds - pt_or_zero (node->pipeline->allowed_latency_ms) / 1000;
 
   if (steady && unexplained_s >= (stall->flows ? LONG_STALL_S : STALL_S))
@@ -163,12 +176,14 @@ examine_threads (PtEvidence *evidence, Stall *stalls)
       continue;
 
     Stall *stall = stall_of (evidence, stalls, node);
+    guint roles = node->block->roles;
+    gboolean is_usual =
+        seconds < UNUSUAL * usual_s (evidence, node) && !pt_node_had (node, PT_FINDING_STALL);
 
-    if (seconds < UNUSUAL * usual_s (evidence, node) && !pt_node_had (node, PT_FINDING_STALL)) {
-      stall->has_slow_block |=
-          !(node->block->roles & (PT_ROLE_SOURCE | PT_ROLE_QUEUE | PT_ROLE_MIXER));
+    if (!(roles & (PT_ROLE_SOURCE | PT_ROLE_QUEUE | PT_ROLE_MIXER)))
+      stall->has_slow_block |= is_usual || roles & PT_ROLE_PACER;
+    if (is_usual)
       continue;
-    }
     node->stuck = TRUE;
     if (seconds >= STALL_S)
       consider (stall, sign_of_thread (node, stall, seconds), node, thread, seconds);
@@ -272,7 +287,9 @@ report_stall (PtEvidence *evidence, const Stall *stall)
                       : "Look for a blocked pad after it");
     break;
   case ON_THE_CLOCK:
-    g_string_append_printf (text, " has waited %s for the time of one buffer", time.text);
+    g_string_append_printf (
+        text, " has waited %s for the time of one buffer%s", time.text,
+        g_strcmp0 (stall->node->block->type, "appsink") == 0 ? ", or for the application" : "");
     cure = cure_block (stall->node);
     break;
   case NO_STALL:

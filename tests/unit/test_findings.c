@@ -371,6 +371,17 @@ a_queue_is_not_blamed_for_a_slow_block_after_it (void **state)
                    "stall: enc has held");
 }
 
+static void
+a_sink_that_hung_before_the_attach_is_named (void **state)
+{
+#define HUNG(source, seconds)                                                                      \
+  "pipe bin; src source silent_s=3 " source "; q queue silent_s=3; sink sink pacer type=appsink "  \
+  "silent_s=3; src>q; q>sink; @1 inside=q inside_s=" seconds "; @2 inside=sink inside_s=" seconds
+  assert_contains (judge (HUNG ("live", "3")), "stall: sink has held thread t2 for 3 s");
+  assert_string_equal (judge (HUNG ("", "3")), "");
+  assert_contains (judge (HUNG ("", "11")), "stall: sink has waited 11 s");
+}
+
 /* Plays six seconds of an appsink that gets 6 MB/s, while the process's memory goes through @mb.
  * @setting is a property that it has, or NULL. */
 static const char *
@@ -463,6 +474,7 @@ main (void)
     cmocka_unit_test (the_all_clear_names_a_block_with_little_to_spare),
     cmocka_unit_test_teardown (a_deadlock_on_the_way_to_null_blames_a_callback, forget),
     cmocka_unit_test_teardown (a_queue_is_not_blamed_for_a_slow_block_after_it, forget),
+    cmocka_unit_test_teardown (a_sink_that_hung_before_the_attach_is_named, forget),
     cmocka_unit_test_teardown (stalls_name_their_origin, forget),
     cmocka_unit_test_teardown (an_error_comes_first_and_at_once, forget),
     cmocka_unit_test_teardown (a_finding_does_not_flicker, forget),
