@@ -35,9 +35,8 @@ typedef struct {
 void
 pt_trail_init (PtTrail *trail)
 {
-  /* Not cleared: only marks before `head` are read. */
   if (!trail->marks)
-    trail->marks = g_new (PtMark, RING);
+    trail->marks = pt_map_sparse (RING * sizeof (PtMark), -1);
 }
 
 void
@@ -108,7 +107,10 @@ memory_of (GstBuffer *buffer)
 static PtMark *
 mark_at (const PtTrail *trail, guint32 position)
 {
-  return &trail->marks[position % RING];
+  guint32 index = position % RING;
+
+  return index < G_N_ELEMENTS (trail->first) ? (PtMark *) &trail->first[index]
+                                             : &trail->marks[index];
 }
 
 static gboolean
@@ -334,8 +336,8 @@ has_room (const PtPad *pad, guint64 now)
   const PtTrail *trail = &pad->trail;
   guint32 waiting = MIN (trail->head - pt_load (trail->cursor), RING);
 
-  if (waiting < RING / 2)
-    return TRUE;
+  if (!trail->marks || waiting < RING / 2)
+    return trail->marks != NULL;
 
   guint32 one_in = 1u << (waiting - RING / 2) / 12;
 

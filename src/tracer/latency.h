@@ -26,13 +26,14 @@ typedef struct {
 
 /* Written under the pad's stream lock, but for `cursor`, and read by the threads that send on. */
 typedef struct {
-  PtMark *marks; /* a ring */
-  PtMark *open; /* the mark of the call in progress, or NULL if that is not timed */
+  PtMark *marks;         /* a ring, but for `first`; NULL if there was no memory for it */
+  PtMark *open;          /* the mark of the call in progress, or NULL if that is not timed */
   guint32 head;          /* published after the mark before it is written */
   guint32 floor;         /* marks before this one were flushed */
   guint32 cursor;        /* follows the newest mark that was found */
   guint32 segment_spell; /* the spell of measuring in which `segment` was read, or 0 */
-  gboolean reuse_newest; /* it left within its own call, so a ring's pages can stay untouched */
+  gboolean reuse_newest; /* it left within its own call, so its place is free */
+  PtMark first[2];       /* all that a block needs if it sends each buffer on at once */
   PtMark unlisted;
   GstSegment segment;
 } PtTrail;
