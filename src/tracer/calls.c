@@ -167,11 +167,30 @@ take_outermost_push (PtThread *thread, const PtPad *pad, GstBuffer *first)
     pt_thread_time_next_push (thread);
 }
 
+/* After a codec has had the cache, a timed call is mostly misses. This lets them overlap. */
+ALWAYS_INLINE void
+prefetch_timed (const PtThread *thread, const PtPad *pad)
+{
+  __builtin_prefetch (thread->feed, 1);
+  __builtin_prefetch (thread->account);
+  __builtin_prefetch (&pad->inlet->flow, 1);
+  __builtin_prefetch (&pad->inlet->flow.pts, 1);
+  __builtin_prefetch (&pad->inlet->end_to_end, 1);
+  __builtin_prefetch (&pad->trail.segment);
+  __builtin_prefetch (pad->block);
+  __builtin_prefetch (pad->account);
+  __builtin_prefetch (pad->peer);
+  if (thread->pad && thread->pad->inlet)
+    __builtin_prefetch (&thread->pad->inlet->latency, 1);
+}
+
 ALWAYS_INLINE void
 arrive (Call *call, GstPad *object, PtPad *pad, GstBuffer *first, guint buffers, gsize bytes)
 {
   PtThread *thread = call->thread;
 
+  if (!thread->sampling)
+    prefetch_timed (thread, pad);
   if (thread->depth == 0)
     take_outermost_push (thread, pad, first);
 
