@@ -2,6 +2,8 @@
  * buffers turn empty. A throttle or a radio does that by design. */
 #include "model/findings_suspect.h"
 
+#include <string.h>
+
 #define STALL_S 3.0
 #define BRIMFUL_PCT 90
 #define EMPTY_PCT 45
@@ -93,6 +95,9 @@ judge_silence (PtEvidence *evidence, PtNode *node)
   const PtBlock *block = node->block;
   double seconds = block->v[PT_BLOCK_SILENT_S];
 
+  /* A throttle sleeps for as long as the items that it took should last. */
+  if (block->roles & PT_ROLE_PACER && block->type && strstr (block->type, "throttle"))
+    return;
   if (!node->running || !(seconds >= STALL_S) ||
       !(block->v[PT_BLOCK_QUEUE_FILL_PCT] >= BRIMFUL_PCT) || node->output_fill_pct >= EMPTY_PCT)
     return;

@@ -286,6 +286,8 @@ radio_stalls_and_backlogs (void **state)
   assert_contains (judge_radio (RADIO RADIO_FILLS ("100", "100") SILENT "x>python fill_pct=0"),
                    "python has waited 4 s for one input, while another is full");
   assert_string_equal (judge_radio (RADIO RADIO_FILLS ("100", "100") SILENT "python eos"), "");
+  assert_string_equal (
+      judge_radio (RADIO RADIO_FILLS ("100", "100") SILENT "python pacer type=throttle"), "");
 
   assert_string_equal (judge_radio ("a>b message items=500"), "");
   play (PT_KIND_GNURADIO, 1, 1, "a>b message items=600");

@@ -200,10 +200,35 @@ map_that_is_no_tree_is_refused (void **state)
   }
 }
 
+static void
+chunks_that_outlast_the_interval_give_their_pace (void **state)
+{
+  g_autoptr (GRand) rand = g_rand_new_with_seed (7);
+
+  for (int round = 0; round < 200; round++) {
+    double gap_s = g_rand_double_range (rand, 1.1, 8), phase_s = g_rand_double_range (rand, 0, 8);
+    double per_s = 32768 / gap_s;
+    PtGrMeter meter = { 0 };
+    guint64 count = 0;
+    int time_s = 0;
+
+    for (; time_s < 150; time_s++) {
+      count = 32768 * (guint64) ((time_s + phase_s) / gap_s);
+      pt_gr_meter_advance (&meter, time_s, count, 65536);
+      if (time_s > 16 * gap_s)
+        assert_between (meter.per_s, 0.93 * per_s, 1.07 * per_s);
+    }
+    for (int silent_s = 0; silent_s < gap_s + 2; silent_s++)
+      pt_gr_meter_advance (&meter, time_s++, count, 65536);
+    assert_between (meter.per_s, 0, 0);
+  }
+}
+
 int
 main (void)
 {
   const struct CMUnitTest tests[] = {
+    cmocka_unit_test (chunks_that_outlast_the_interval_give_their_pace),
     cmocka_unit_test (steady_flow_reads_true_despite_its_chunks),
     cmocka_unit_test (change_of_rate_shows_at_once),
     cmocka_unit_test (counter_that_falls_gives_no_rate),

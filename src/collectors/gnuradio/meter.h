@@ -1,7 +1,8 @@
 /* Turns samples of an item counter into a rate.
  *
  * GNU Radio moves items in chunks of up to half a buffer, so at 32,000 items/s one second's count
- * is 28,672 or 32,768. While earlier samples fit the same steady rate, the meter spans them too. */
+ * is 28,672 or 32,768. While earlier samples fit the same steady rate, the meter spans them too.
+ * A chunk may also last for several intervals; the rate then goes by the times between chunks. */
 #pragma once
 
 #include <glib.h>
@@ -9,16 +10,22 @@
 #define PT_GR_METER_LENGTH 16
 
 typedef struct {
+  guint length;
+  struct {
+    double time_s;
+    guint64 count;
+  } at[PT_GR_METER_LENGTH]; /* newest first */
+} PtGrSamples;
+
+typedef struct {
   double per_s;       /* of the last interval, or unknown */
   gboolean estimated; /* per_s is more than 1% from that interval's own count */
   guint64 moved;      /* items known to have passed in that interval */
 
   /*< private >*/
-  guint n_samples;
-  struct {
-    double time_s;
-    guint64 count;
-  } samples[PT_GR_METER_LENGTH]; /* newest first */
+  PtGrSamples intervals; /* the end of each */
+  PtGrSamples chunks;    /* the ends of those that brought one chunk, while these are alike */
+  gboolean has_gaps;     /* some interval between those brought none */
 } PtGrMeter;
 
 /* A zeroed meter is ready. Each interval ends with a call of one of these. */
