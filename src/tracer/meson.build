@@ -2,7 +2,10 @@ tracer_sources = files(
   'booking.c', 'calls.c', 'describe.c', 'drops.c', 'entries.c', 'hooks.c', 'inspector.c',
   'latency.c', 'pads.c', 'readings.c', 'registry.c', 'roles.c', 'service.c', 'slots.c', 'threads.c',
   'thunks.c', 'tracer.c', 'workers.c',
-) + files(run_command('find', 'attach', 'timeline', '-name', '*.c', check: true).stdout().split())
+  'attach/claim.c', 'attach/entry.c', 'attach/libraries.c', 'attach/memory.c',
+  'attach/search.c', 'attach/stuck.c', 'attach/workers.c', 'timeline/spans.c',
+  'timeline/timeline.c',
+)
 
 # Pads and classes keep pointers into both libraries, so neither may ever be unloaded.
 tracer = shared_library('gstpipetop', tracer_sources,
