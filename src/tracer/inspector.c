@@ -19,7 +19,7 @@ enum {
 static guint32 on_duty; /* a futex: the number of the one inspector that should work, or 0 */
 static guint32 visits;  /* counts blocks visited, to show progress */
 static guint32 rounds;  /* a futex */
-static int working; /* the number of the inspector that last began a round, until it ends it */
+static int working;     /* the number of the inspector that last began a round, until it ends it */
 static guint32 alive;
 static int paused; /* by how many callers of pt_inspector_pause() */
 
@@ -136,7 +136,8 @@ void
 pt_inspector_pause (void)
 {
   g_atomic_int_inc (&paused);
-  for (int waited_us = 0; g_atomic_int_get (&working) && waited_us < PAUSE_WAIT_US; waited_us += 500)
+  for (int waited_us = 0; g_atomic_int_get (&working) && waited_us < PAUSE_WAIT_US;
+       waited_us += 500)
     g_usleep (500);
 }
 

@@ -53,12 +53,12 @@ struct PtPad {
   PtPad *peer;
   guint32 calls;
   guint32 timed_call; /* the number of the last call that was timed, to know a gap from two */
-  guint32 measuring; /* the spell of measuring that the flow's `first` fields belong to */
+  guint32 measuring;  /* the spell of measuring that the flow's `first` fields belong to */
   PtFeedSerial serial;
   gboolean internal;
   PtPad *twin;
   PtPad *next_inlet;
-  PtPad *fed_by; /* of a queue's source pad: the sink pad that its buffers come in by */
+  PtPad *fed_by;  /* of a queue's source pad: the sink pad that its buffers come in by */
   GstPad *object; /* valid under the registry's lock; NULL once disposed of */
   GCallback thunks[PT_N_PAD_FUNCTIONS];
 };

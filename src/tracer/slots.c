@@ -65,4 +65,3 @@ pt_record_update (gpointer record, gconstpointer wanted, gsize size)
   memcpy (to, from, size - sizeof (guint32));
   pt_write_end (record);
 }
-

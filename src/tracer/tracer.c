@@ -158,8 +158,8 @@ after_fork_in_child (void)
 
   pt_measuring = 0;
   if (pt_feed) {
-    mmap (pt_feed, sizeof (PtFeed), PROT_READ | PROT_WRITE,
-          MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    (void) mmap (pt_feed, sizeof (PtFeed), PROT_READ | PROT_WRITE,
+                 MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (feed_fd_is_ours ())
       close (feed_fd);
   }

@@ -148,7 +148,7 @@ pt_mirror_add_readings (PtMirror *mirror)
       block->now.row->v[PT_BLOCK_AGE_MS] = readings.age_ns / 1e6;
   }
   PT_EACH (PtMirrorBlock, block, mirror->tables[PT_FEED_BLOCKS]) {
-    if (block->now.backlog_ms > 0 && block->now.row->end_to_end)
+    if (block->now.row && block->now.backlog_ms > 0 && block->now.row->end_to_end)
       add_backlog (block->now.row, block->now.backlog_ms);
   }
 }

@@ -147,16 +147,15 @@ read_field (Parser *self, json_t *object, const PtSchema *schema, const PtField 
     return place >= 0 || g_str_equal (field->names[0], "other");
   case PT_FIELD_FLAGS:
     names = get (self, object, key, JSON_ARRAY);
-    json_array_foreach (names, i, value)
-    {
+    json_array_foreach (names, i, value) {
       if ((place = place_of_name (field, value)) >= 0)
         PT_FIELD (guint, row, field) |= 1u << place;
     }
     break;
   case PT_FIELD_METRICS:
     names = get (self, object, key, JSON_ARRAY);
-    json_array_foreach (names, i, value) PT_FIELD (PtMetricSet, row, field) |=
-        metrics_named (schema, json_string_value (value));
+    json_array_foreach (names, i, value)
+      PT_FIELD (PtMetricSet, row, field) |= metrics_named (schema, json_string_value (value));
     break;
   }
   return TRUE;
@@ -191,8 +190,7 @@ read_plain_rows (Parser *self, json_t *holder, const PtSchema *schema, gsize mos
   json_t *array = get_array (self, holder, schema->name, most), *object;
   gsize i;
 
-  json_array_foreach (array, i, object)
-  {
+  json_array_foreach (array, i, object) {
     if (!*rows)
       *rows = g_array_new (FALSE, FALSE, schema->row_size);
 
@@ -215,8 +213,7 @@ read_histogram (Parser *self, json_t *block, PtBlockMetric p50)
   PtBucket bucket = { 0 };
   gsize i;
 
-  json_array_foreach (pairs, i, pair)
-  {
+  json_array_foreach (pairs, i, pair) {
     bucket.mean_ms =
         within (self, json_array_get (pair, 0), "histogram", bucket.mean_ms, MAX_VALUE);
     bucket.count = within (self, json_array_get (pair, 1), "histogram", 1e-9, MAX_VALUE);
@@ -237,8 +234,7 @@ read_properties (Parser *self, json_t *object, PtBlock *block)
     PT_EACH (PtProperty, property, before->properties)
       pt_block_add_property (self->snapshot, block, property->name, property->value);
   }
-  json_object_foreach (properties, name, value)
-  {
+  json_object_foreach (properties, name, value) {
     if (!json_is_string (value))
       refuse (self, "properties", "holds something that is not a string");
     else
@@ -268,7 +264,7 @@ read_block (Parser *self, json_t *object)
   read_plain_rows (self, object, &pt_input_schema, MAX_ROWS, &block->inputs);
   read_properties (self, object, block);
   json_array_foreach (tids, i, tid)
-      pt_block_add_tid (block, (int) within (self, tid, "tids", 0, G_MAXINT));
+    pt_block_add_tid (block, (int) within (self, tid, "tids", 0, G_MAXINT));
 }
 
 /* Output that went through a filter may lack the bins. */
@@ -313,7 +309,8 @@ read_each (Parser *self, json_t *root, const PtSchema *schema, void (*read) (Par
   json_t *array = get_array (self, root, schema->name, MAX_ROWS), *object;
   gsize i;
 
-  json_array_foreach (array, i, object) read (self, object);
+  json_array_foreach (array, i, object)
+    read (self, object);
 }
 
 PtSnapshot *
