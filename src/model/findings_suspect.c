@@ -93,8 +93,9 @@ pt_suspect_accuse (PtEvidence *evidence, const PtSuspect *suspect)
   char *cure = NULL;
 
   if (starved) {
+    /* With workers the shares overlap, and add up to more than the whole. */
     g_string_append_printf (text, ": it lacks a core %.0f%% of the time",
-                            fmin (suspect->thread_lacks_core_pct, 100));
+                            100 * suspect->thread_lacks_core_pct / fmax (suspect->thread_pct, 100));
     cure = g_strdup ("Stop other work on this machine, or give the process more cores or priority");
   } else {
     cure = describe_cause (suspect, text);
