@@ -147,12 +147,16 @@ a_python_program_with_a_slow_consumer (void **state)
 {
   g_autoptr (PtRun) run =
       pt_case_run (8, "/usr/bin/python3 '" PT_TEST_FIXTURE ("slow_consumer.py") "'");
+  g_autoptr (PtRun) appsrc = pt_run_program ("gst-inspect-1.0 appsrc");
   g_autofree char *estimated =
       json_dumps (json_object_get (pt_case_row (run, "src"), "estimated"), 0);
 
   assert_between (median ("pass", "out_per_s"), 7, 10.5);
   assert_between (median ("sink", "wait_pct"), 75, 101);
-  assert_between (pt_case_last (run, "src", "queue.buffers"), 25, 200);
+  assert_between (pt_case_last (run, "src", "queue.bytes"), 25, G_MAXINT);
+  /* Before 1.20 it tells its level in bytes only. */
+  if (g_strrstr (appsrc->out, "current-level-buffers"))
+    assert_between (pt_case_last (run, "src", "queue.buffers"), 25, 200);
   assert_between (pt_case_last (run, "src", "latency_ms.p50"), 700, 20000);
   assert_contains (estimated, "latency_ms");
   assert_true (g_str_has_prefix (pt_case_verdict (run, -1), "bottleneck sink:"));
