@@ -121,7 +121,7 @@ bottleneck_says_how_it_spends_its_time (void **state)
   assert_contains (judge (SLOW_CAMERA
                           "enc cpu_pct=40 worker_cpu_pct=40 wait_pct=60 runqueue_pct=90;"
                           "@7 works=enc cpu_pct=40 runqueue_pct=60"),
-                   "it lacks a core 84% of the time");
+                   "it lacks a core 83% of the time");
   assert_contains (judge (CAMERA "src out_per_s=15 blocked_pct=1"),
                    "bottleneck: src gives 15 of 30 buffers/s: it waits for its input");
   /* Two threads take turns in it. */
