@@ -210,6 +210,15 @@ a_sinks_latency_is_known_after_an_attach (void **state)
   assert_between (last_number (run, "sink", "reported_latency_ms"), 33, 54);
 }
 
+static void
+an_error_outlasts_its_pipeline (void **state)
+{
+  g_autoptr (PtRun) run = pt_run ("--json -d 0.1 -- " LIFECYCLE " error 600");
+  json_t *findings = json_object_get (pt_run_snapshot (run, -1), "findings");
+
+  assert_contains (pt_json_text (json_array_get (findings, 0), "text"), "broken failed");
+}
+
 /* One slow element among fast ones, on a thread so fast that it times only a sample. */
 static void
 sampled_time_goes_to_the_right_block (void **state)
@@ -242,6 +251,7 @@ main (void)
     cmocka_unit_test (locked_memory_does_not_fill_the_feed),
     cmocka_unit_test (a_file_size_limit_does_not_kill),
     cmocka_unit_test (secrets_stay_out),
+    cmocka_unit_test (an_error_outlasts_its_pipeline),
     cmocka_unit_test (lost_packets_count_as_drops),
     cmocka_unit_test (a_sinks_latency_is_known_after_an_attach),
     cmocka_unit_test (a_sinks_last_drops_are_counted),

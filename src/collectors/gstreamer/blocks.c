@@ -61,21 +61,28 @@ is_at_work (const PtMirror *mirror, const PtMirrorBlock *block)
          MAX (block->identity.state, block->identity.pending) > STATE_NULL;
 }
 
-/* A block that has stopped gets one more row, so that its last work is counted. */
+/* A block that has stopped gets one more row, so that its last work is counted. A pipeline that
+ * has failed stays until another starts, so that its error is not gone before anyone has read it.
+ */
 static void
 choose_blocks (PtMirror *mirror)
 {
   GArray *blocks = mirror->tables[PT_FEED_BLOCKS];
+  gboolean any_failed = FALSE, any_at_work = FALSE;
 
   for (guint slot = 0; slot < blocks->len; slot++) {
     PtMirrorBlock *block = pt_mirror_read_block (mirror, slot);
 
+    block->was_shown = block->now.shown;
     memset (&block->now, 0, sizeof block->now);
+    any_failed = any_failed || (block->was_shown && block->error);
+    any_at_work = any_at_work || is_at_work (mirror, block);
   }
   PT_EACH (PtMirrorBlock, block, blocks) {
     gboolean at_work = is_at_work (mirror, block);
     gboolean came_and_went = block->identity.starts != block->starts_shown;
-    PtMirrorBlock *shown = at_work || block->was_at_work || came_and_went ? block : NULL;
+    gboolean lingers = block->was_shown && any_failed && !any_at_work;
+    PtMirrorBlock *shown = at_work || block->was_at_work || came_and_went || lingers ? block : NULL;
 
     block->starts_shown = block->identity.starts;
     block->was_at_work = at_work;

@@ -21,6 +21,7 @@ typedef struct {
   guint64 seen_ns;
   guint32 starts_shown;
   gboolean was_at_work;
+  gboolean was_shown;
   guint32 texts_sequence;
   char *error;
   char **properties;
