@@ -1,11 +1,15 @@
 monitor_sources = files(
-  'cli/alarm.c', 'cli/diff.c', 'cli/ending.c', 'cli/graph.c', 'cli/inspector.c', 'cli/live.c',
-  'cli/message.c', 'cli/monitor.c', 'cli/outlet.c', 'cli/parse.c', 'cli/playback.c',
-  'cli/profile.c', 'cli/profiling.c', 'cli/report.c', 'cli/screen.c', 'cli/screen_output.c',
-  'cli/screen_pick.c', 'cli/screen_requests.c', 'cli/screen_settings.c', 'cli/session.c',
-  'cli/signals.c', 'cli/targets.c', 'cli/trace.c', 'cli/tracing.c', 'cli/watch.c',
+  'cli/alarm.c', 'cli/ending.c', 'cli/inspector.c', 'cli/live.c', 'cli/message.c', 'cli/outlet.c',
+  'cli/parse.c', 'cli/playback.c', 'cli/profiling.c', 'cli/session.c', 'cli/signals.c',
+  'cli/targets.c', 'cli/tracing.c', 'cli/watch.c',
+
+  'cli/commands/diff.c', 'cli/commands/graph.c', 'cli/commands/monitor.c', 'cli/commands/profile.c',
+  'cli/commands/report.c', 'cli/commands/trace.c',
 
   'cli/doctor/board.c', 'cli/doctor/command.c', 'cli/doctor/gstreamer.c', 'cli/doctor/system.c',
+
+  'cli/screen/output.c', 'cli/screen/pick.c', 'cli/screen/requests.c', 'cli/screen/screen.c',
+  'cli/screen/settings.c',
 
   'collectors/board/adreno.c', 'collectors/board/board.c', 'collectors/board/cma.c',
   'collectors/board/cpufreq.c', 'collectors/board/devfreq.c', 'collectors/board/drm.c',
@@ -25,12 +29,13 @@ monitor_sources = files(
   'collectors/gstreamer/readings.c', 'collectors/gstreamer/times.c',
   'collectors/gstreamer/whereabouts.c',
 
+  'collectors/input/lines.c', 'collectors/input/members.c',
+
   'collectors/log/core.c', 'collectors/log/gauges.c', 'collectors/log/intervals.c',
   'collectors/log/log.c', 'collectors/log/record.c', 'collectors/log/rows.c',
   'collectors/log/run.c', 'collectors/log/shark.c',
 
-  'collectors/replay/lines.c', 'collectors/replay/members.c', 'collectors/replay/parse.c',
-  'collectors/replay/replay.c',
+  'collectors/replay/parse.c', 'collectors/replay/replay.c',
 
   'collectors/threads/tasks.c', 'collectors/threads/threads.c',
 
@@ -41,12 +46,13 @@ monitor_sources = files(
   'export/perfetto_file.c', 'export/profile_dot.c', 'export/profile_text.c', 'export/prometheus.c',
   'export/recording.c', 'export/render.c', 'export/report.c', 'export/table.c', 'export/text.c',
 
-  'model/compare.c', 'model/filter.c', 'model/findings.c', 'model/findings_appsink.c',
-  'model/findings_evidence.c', 'model/findings_loss.c', 'model/findings_pace.c',
-  'model/findings_radio.c', 'model/findings_stall.c', 'model/findings_suspect.c', 'model/flow.c',
-  'model/format.c', 'model/histogram.c', 'model/history.c', 'model/metrics.c', 'model/profile.c',
-  'model/rate.c', 'model/schema.c', 'model/snapshot.c', 'model/summary.c', 'model/tally.c',
-  'model/text.c',
+  'model/compare.c', 'model/filter.c', 'model/flow.c', 'model/format.c', 'model/histogram.c',
+  'model/history.c', 'model/metrics.c', 'model/profile.c', 'model/rate.c', 'model/schema.c',
+  'model/snapshot.c', 'model/summary.c', 'model/tally.c', 'model/text.c',
+
+  'model/findings/appsink.c', 'model/findings/evidence.c', 'model/findings/findings.c',
+  'model/findings/loss.c', 'model/findings/pace.c', 'model/findings/radio.c',
+  'model/findings/stall.c', 'model/findings/suspect.c',
 
   'profile/event.c', 'profile/gmon.c', 'profile/image.c', 'profile/perf.c', 'profile/record.c',
   'profile/rings.c', 'profile/rules.c', 'profile/sampler.c', 'profile/space.c',

@@ -1,7 +1,7 @@
 #include "cli/outlet.h"
 
 #include "model/error.h"
-#include "model/findings.h"
+#include "model/findings/findings.h"
 
 gboolean
 pt_outlet_open (PtOutlet *outlet, GError **error)

@@ -1,5 +1,5 @@
 #include "cli/parse.h"
-#include "cli/monitor.h"
+#include "cli/commands/monitor.h"
 #include "config.h"
 #include "model/error.h"
 #include "model/snapshot.h"

@@ -4,7 +4,7 @@
 #include "export/table.h"
 #include "export/text.h"
 #include "model/filter.h"
-#include "model/findings.h"
+#include "model/findings/findings.h"
 #include "model/format.h"
 #include "model/schema.h"
 

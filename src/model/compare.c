@@ -1,7 +1,7 @@
 #include "model/compare.h"
 
 #include "model/filter.h"
-#include "model/findings.h"
+#include "model/findings/findings.h"
 #include "model/flow.h"
 #include "model/schema.h"
 

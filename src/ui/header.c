@@ -1,6 +1,6 @@
 #include "ui/header.h"
 
-#include "model/findings.h"
+#include "model/findings/findings.h"
 #include "ui/browse.h"
 #include "ui/chart.h"
 #include "ui/strip.h"

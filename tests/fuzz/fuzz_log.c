@@ -2,7 +2,7 @@
 #include "collectors/log/log.h"
 #include "export/json.h"
 #include "export/output.h"
-#include "model/findings.h"
+#include "model/findings/findings.h"
 
 #include <stdint.h>
 #include <sys/mman.h>

@@ -1,5 +1,5 @@
 /* A launched command's output, on its way to the Log pane. */
-#include "cli/screen_output.h"
+#include "cli/screen/output.h"
 #include "model/text.h"
 
 #include <stdint.h>

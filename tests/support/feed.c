@@ -1,7 +1,7 @@
 #include "support/feed.h"
 
 #include "collectors/gstreamer/mirror.h"
-#include "model/findings.h"
+#include "model/findings/findings.h"
 #include "model/flow.h"
 
 #define SLOTS 4

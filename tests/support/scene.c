@@ -1,6 +1,6 @@
 #include "support/scene.h"
 
-#include "model/findings.h"
+#include "model/findings/findings.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "model/findings.h"
+#include "model/findings/findings.h"
 #include "support/scene.h"
 
 #include <string.h>

@@ -1,5 +1,5 @@
 /* The snapshot as JSON, and reading it back from plain lines. */
-#include "collectors/replay/lines.h"
+#include "collectors/input/lines.h"
 #include "export/json.h"
 #include "model/schema.h"
 #include "support/recordings.h"

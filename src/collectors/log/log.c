@@ -1,7 +1,7 @@
 #include "collectors/log/log.h"
 
+#include "collectors/input/lines.h"
 #include "collectors/log/intervals.h"
-#include "collectors/replay/lines.h"
 #include "model/error.h"
 #include "model/text.h"
 

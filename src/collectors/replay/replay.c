@@ -1,7 +1,7 @@
 #include "collectors/replay/replay.h"
 
-#include "collectors/replay/lines.h"
-#include "collectors/replay/members.h"
+#include "collectors/input/lines.h"
+#include "collectors/input/members.h"
 #include "collectors/replay/parse.h"
 #include "model/error.h"
 #include "model/text.h"

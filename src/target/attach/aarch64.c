@@ -1,4 +1,4 @@
-#include "target/attach/machine.h"
+#include "target/attach/processor.h"
 
 #ifdef __AARCH64EL__
 
@@ -67,7 +67,7 @@ replace_system_call (int tid, int number)
   return ptrace (PTRACE_SETREGSET, tid, (gulong) NT_ARM_SYSTEM_CALL, &value) == 0;
 }
 
-const PtMachine pt_machine = {
+const PtProcessor pt_processor = {
   .elf_machine = EM_AARCH64,
   .pc = PC,
   .sp = SP,

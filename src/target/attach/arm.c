@@ -1,4 +1,4 @@
-#include "target/attach/machine.h"
+#include "target/attach/processor.h"
 
 #ifdef __ARMEL__
 
@@ -68,7 +68,7 @@ replace_system_call (int tid, int number)
   return ptrace (SET_SYSCALL_REQUEST, tid, NULL, number) == 0;
 }
 
-const PtMachine pt_machine = {
+const PtProcessor pt_processor = {
   .elf_machine = EM_ARM,
   .pc = PC,
   .sp = SP,

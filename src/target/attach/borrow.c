@@ -1,6 +1,6 @@
 #include "target/attach/borrow.h"
 
-#include "target/attach/machine.h"
+#include "target/attach/processor.h"
 #include "target/remote.h"
 
 #include <elf.h>
@@ -122,10 +122,10 @@ is_still_parked (const PtRegisters *registers, const PtParked *parked)
   gulong arguments[6];
 
   for (guint i = 0; i < G_N_ELEMENTS (arguments); i++)
-    arguments[i] = r[pt_machine.call_arguments[i]];
-  return r[pt_machine.sp] == parked->sp && r[pt_machine.pc] < parked->pc &&
-         parked->pc - r[pt_machine.pc] <= LONGEST_SYSCALL_INSTRUCTION &&
-         pt_parked_classify (r[pt_machine.call_number], arguments) <=
+    arguments[i] = r[pt_processor.call_arguments[i]];
+  return r[pt_processor.sp] == parked->sp && r[pt_processor.pc] < parked->pc &&
+         parked->pc - r[pt_processor.pc] <= LONGEST_SYSCALL_INSTRUCTION &&
+         pt_parked_classify (r[pt_processor.call_number], arguments) <=
              MAX (parked->wait, PT_WAIT_CONDITION);
 }
 
@@ -140,7 +140,7 @@ learn_restart (PtBorrow *self)
       !get_registers (self, &registers))
     return FALSE;
 
-  glong code = -(glong) registers.words[pt_machine.call_result];
+  glong code = -(glong) registers.words[pt_processor.call_result];
 
   self->resumes = code == ERESTART_RESTARTBLOCK;
   return code >= ERESTARTSYS && code <= ERESTART_RESTARTBLOCK && leave_system_call (self);
@@ -152,15 +152,15 @@ has_shadow_stack (int tid)
   guint64 words[3] = { 0 };
   gsize size = sizeof words;
 
-  return pt_machine.shadow_stack_set && get_set (tid, pt_machine.shadow_stack_set, words, &size) &&
-         words[0];
+  return pt_processor.shadow_stack_set &&
+         get_set (tid, pt_processor.shadow_stack_set, words, &size) && words[0];
 }
 
 static gboolean
 save_vector_registers (int tid, PtThreadState *state)
 {
-  for (guint i = 0; i < G_N_ELEMENTS (pt_machine.vector_sets); i++) {
-    state->vector_set = pt_machine.vector_sets[i];
+  for (guint i = 0; i < G_N_ELEMENTS (pt_processor.vector_sets); i++) {
+    state->vector_set = pt_processor.vector_sets[i];
     state->vector_size = sizeof state->vector;
     if (state->vector_set && get_set (tid, state->vector_set, state->vector, &state->vector_size))
       return state->vector_size < sizeof state->vector;
@@ -172,10 +172,10 @@ static gboolean
 write_frame (PtBorrow *self)
 {
   g_autofree void *frame = g_malloc0 (PT_FRAME_SIZE);
-  gulong sp = self->saved.registers.words[pt_machine.sp];
+  gulong sp = self->saved.registers.words[pt_processor.sp];
 
   self->frame = (sp - RED_ZONE - SCRATCH_SIZE - PT_FRAME_SIZE) & -(gulong) PT_FRAME_ALIGNMENT;
-  pt_machine.fill_frame (&self->saved, frame, self->frame, self->sigreturn);
+  pt_processor.fill_frame (&self->saved, frame, self->frame, self->sigreturn);
   return pt_remote_write (self->tid, self->frame, frame, PT_FRAME_SIZE);
 }
 
@@ -188,8 +188,8 @@ is_same_program (PtBorrow *self, int pid)
 
   g_snprintf (path, sizeof path, "/proc/%d/task/%d", pid, self->tid);
   return access (path, F_OK) == 0 &&
-         pt_remote_read (self->tid, self->sigreturn, code, pt_machine.sigreturn_size) &&
-         memcmp (code, pt_machine.sigreturn_code, pt_machine.sigreturn_size) == 0;
+         pt_remote_read (self->tid, self->sigreturn, code, pt_processor.sigreturn_size) &&
+         memcmp (code, pt_processor.sigreturn_code, pt_processor.sigreturn_size) == 0;
 }
 
 /* Returns 0, or the cause. */
@@ -201,8 +201,8 @@ take (PtBorrow *self, int pid, const PtParked *parked)
   if (!interrupt (self) || !await (self, STOP_INTERRUPT) ||
       !get_registers (self, &saved->registers))
     return EAGAIN;
-  if (pt_machine.rewind)
-    pt_machine.rewind (&saved->registers);
+  if (pt_processor.rewind)
+    pt_processor.rewind (&saved->registers);
   if (!is_still_parked (&saved->registers, parked) || !is_same_program (self, pid))
     return EAGAIN;
   if (has_shadow_stack (self->tid))
@@ -254,12 +254,12 @@ run_to_return (PtBorrow *self)
   PtRegisters registers;
 
   while (run_to_system_call (self) && get_registers (self, &registers)) {
-    if (registers.words[pt_machine.pc] - self->sigreturn <= LONGEST_SIGRETURN) {
-      registers.words[pt_machine.pc] = self->sigreturn;
+    if (registers.words[pt_processor.pc] - self->sigreturn <= LONGEST_SIGRETURN) {
+      registers.words[pt_processor.pc] = self->sigreturn;
       return put_registers (self, &registers) &&
-             pt_machine.replace_system_call (self->tid, SYS_getpid) && leave_system_call (self);
+             pt_processor.replace_system_call (self->tid, SYS_getpid) && leave_system_call (self);
     }
-    self->system_result = (glong) registers.words[pt_machine.call_result];
+    self->system_result = (glong) registers.words[pt_processor.call_result];
   }
   return FALSE;
 }
@@ -272,7 +272,7 @@ pt_borrow_call (PtBorrow *self, gulong function, gulong first, gulong second, gu
 
   if (self->lost)
     return FALSE;
-  pt_machine.prepare_call (&registers, function, arguments, self->frame, self->sigreturn);
+  pt_processor.prepare_call (&registers, function, arguments, self->frame, self->sigreturn);
   self->moved = TRUE;
   /* Signals are blocked only once the thread is bound for the frame, which unblocks them. */
   self->lost = !put_registers (self, &registers) || !put_signal_mask (self, G_MAXUINT64) ||
@@ -295,7 +295,7 @@ restore (PtBorrow *self)
   if (put_set (self->tid, saved->vector_set, saved->vector, saved->vector_size) &&
       put_signal_mask (self, saved->signal_mask) && put_registers (self, &saved->registers) &&
       self->resumes && run_to_system_call (self))
-    pt_machine.replace_system_call (self->tid, SYS_restart_syscall);
+    pt_processor.replace_system_call (self->tid, SYS_restart_syscall);
 }
 
 void

@@ -9,7 +9,7 @@
 
 typedef struct PtBorrow PtBorrow;
 
-/* @sigreturn is the address of pt_machine.sigreturn_code in the process. NULL leaves the cause in
+/* @sigreturn is the address of pt_processor.sigreturn_code in the process. NULL leaves the cause in
  * errno: EAGAIN if the thread has moved on, ENOTSUP if it has a shadow stack, or ptrace's. */
 PtBorrow *pt_borrow_new (int pid, const PtParked *parked, gulong sigreturn);
 /* Gives the thread back. A timed wait goes on for the time that it had left. */

@@ -2,7 +2,7 @@
 
 #include "config.h"
 #include "model/error.h"
-#include "target/attach/machine.h"
+#include "target/attach/processor.h"
 #include "target/maps.h"
 #include "target/proc.h"
 #include "target/remote.h"
@@ -101,7 +101,7 @@ check_architecture (int pid, const PtMapping *libc, GError **error)
 
   if (!pt_remote_read (pid, libc->start, &header, sizeof header))
     return pt_host_explain (pid, errno, error);
-  if (header.e_machine != pt_machine.elf_machine ||
+  if (header.e_machine != pt_processor.elf_machine ||
       header.e_ident[EI_CLASS] != (sizeof (gulong) == 8 ? ELFCLASS64 : ELFCLASS32))
     return pt_host_refuse (error, "it is of another architecture; use a pipetop built for that");
   return TRUE;
@@ -110,14 +110,14 @@ check_architecture (int pid, const PtMapping *libc, GError **error)
 static gulong
 search_mapping (int pid, const PtMapping *mapping)
 {
-  gsize overlap = pt_machine.sigreturn_size;
+  gsize overlap = pt_processor.sigreturn_size;
   g_autofree char *code = g_malloc (SEARCH_STEP + overlap);
   guint64 end = MIN (mapping->end, mapping->start + MAX_SEARCHED_SIZE);
 
   for (guint64 at = mapping->start; at < end; at += SEARCH_STEP) {
     gsize size = MIN (SEARCH_STEP + overlap, end - at);
     const char *found = pt_remote_read (pid, at, code, size)
-                            ? memmem (code, size, pt_machine.sigreturn_code, overlap)
+                            ? memmem (code, size, pt_processor.sigreturn_code, overlap)
                             : NULL;
 
     if (found)
@@ -129,7 +129,7 @@ search_mapping (int pid, const PtMapping *mapping)
 static gulong
 find_sigreturn (int pid, const PtMaps *maps, const PtMapping *libc)
 {
-  const char *home = pt_machine.sigreturn_mapping ? pt_machine.sigreturn_mapping : libc->path;
+  const char *home = pt_processor.sigreturn_mapping ? pt_processor.sigreturn_mapping : libc->path;
   gulong address = 0;
 
   for (guint i = 0; i < maps->n_mappings && !address; i++) {
@@ -212,7 +212,7 @@ pt_host_examine (PtHost *host, int pid, GError **error)
   PtProcStat stat;
 
   *host = (PtHost){ .pid = pid };
-  if (pt_machine.elf_machine == EM_NONE)
+  if (pt_processor.elf_machine == EM_NONE)
     return pt_host_refuse (error, "that needs x86-64 or Arm; " PT_RESTART_TRACED);
 
   g_autoptr (PtMaps) maps = read_maps (pid, error);

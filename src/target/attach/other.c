@@ -1,7 +1,7 @@
-#include "target/attach/machine.h"
+#include "target/attach/processor.h"
 
 #if !(defined(__x86_64__) && defined(__LP64__)) && !defined(__AARCH64EL__) && !defined(__ARMEL__)
 
-const PtMachine pt_machine = { 0 };
+const PtProcessor pt_processor = { 0 };
 
 #endif

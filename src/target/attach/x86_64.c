@@ -1,4 +1,4 @@
-#include "target/attach/machine.h"
+#include "target/attach/processor.h"
 
 #if defined(__x86_64__) && defined(__LP64__)
 
@@ -102,7 +102,7 @@ replace_system_call (int tid, int number)
   return ptrace (PTRACE_POKEUSER, tid, ORIG_RAX * sizeof (gulong), (glong) number) == 0;
 }
 
-const PtMachine pt_machine = {
+const PtProcessor pt_processor = {
   .elf_machine = EM_X86_64,
   .pc = RIP,
   .sp = RSP,

@@ -1,4 +1,4 @@
-#include "model/findings_suspect.h"
+#include "model/findings/suspect.h"
 
 double
 pt_node_rate (const PtNode *node)

@@ -1,4 +1,4 @@
-#include "cli/monitor.h"
+#include "cli/commands/monitor.h"
 
 #include "cli/inspector.h"
 #include "cli/message.h"

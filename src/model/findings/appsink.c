@@ -1,6 +1,6 @@
 /* An application that is slower than its appsink. Unless the appsink blocks, nothing upstream
  * notices, and before GStreamer 1.28 it tells neither its level nor its drops. */
-#include "model/findings_evidence.h"
+#include "model/findings/evidence.h"
 
 /* Longer than it takes pools and caches to fill. */
 #define GROWTH_S 3.9

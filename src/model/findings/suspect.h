@@ -1,7 +1,7 @@
 /* A block that limits the rate, and how to say so. */
 #pragma once
 
-#include "model/findings_evidence.h"
+#include "model/findings/evidence.h"
 
 /* How a block spends its thread's time, in percent. */
 typedef struct {

@@ -1,8 +1,8 @@
 /* A finding begins when its rule holds over a short window. It lasts while a looser form of the
  * rule holds over that window or over a long one, which keeps it from flickering. */
-#include "model/findings.h"
+#include "model/findings/findings.h"
 
-#include "model/findings_evidence.h"
+#include "model/findings/evidence.h"
 
 #include <string.h>
 

@@ -80,7 +80,7 @@ pt_or_zero (double value)
   return pt_known (value) ? value : 0;
 }
 
-/* The rules, in the files findings_*.c. */
+/* The rules, in the other files of this folder. */
 void pt_find_stalls (PtEvidence *evidence);
 void pt_find_bottlenecks (PtEvidence *evidence);
 void pt_find_appsink_backlogs (PtEvidence *evidence);

@@ -1,6 +1,6 @@
 /* The block that limits a GStreamer pipeline: the largest part of a thread that never rests and
  * falls behind the stream's own rate. */
-#include "model/findings_suspect.h"
+#include "model/findings/suspect.h"
 
 typedef struct {
   double full_thread_pct; /* a thread this busy has no time to spare */

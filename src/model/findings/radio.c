@@ -1,6 +1,6 @@
 /* GNU Radio. Every block has a thread, and the one that limits or stops a flowgraph is where full
  * buffers turn empty. A throttle or a radio does that by design. */
-#include "model/findings_suspect.h"
+#include "model/findings/suspect.h"
 
 #include <string.h>
 

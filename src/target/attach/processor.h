@@ -56,6 +56,6 @@ typedef struct {
 
   /* At the entry of a system call, makes it another one. */
   gboolean (*replace_system_call) (int tid, int number);
-} PtMachine;
+} PtProcessor;
 
-extern const PtMachine pt_machine;
+extern const PtProcessor pt_processor;

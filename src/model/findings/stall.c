@@ -1,6 +1,6 @@
 /* GStreamer streams that have stopped, and where. One stuck thread soon stops others, so each
  * pipeline gets one finding, for the likeliest origin. */
-#include "model/findings_evidence.h"
+#include "model/findings/evidence.h"
 
 #define STALL_S 2.0
 /* For waits that may be meant: an idle source, a buffer far ahead of the clock. */

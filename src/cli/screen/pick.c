@@ -1,5 +1,5 @@
 /* The list that bare `pipetop` shows when several pipelines or flowgraphs are running. */
-#include "cli/screen.h"
+#include "cli/screen/screen.h"
 
 #include "target/find.h"
 #include "ui/menu.h"

@@ -1,4 +1,4 @@
-#include "collectors/replay/members.h"
+#include "collectors/input/members.h"
 
 #include "model/recording.h"
 

@@ -1,4 +1,4 @@
-#include "cli/screen_settings.h"
+#include "cli/screen/settings.h"
 
 #include "model/error.h"
 #include "ui/words.h"

@@ -1,4 +1,4 @@
-#include "model/findings_evidence.h"
+#include "model/findings/evidence.h"
 
 #include "model/format.h"
 

@@ -1,5 +1,5 @@
 /* What each request of the UI does. */
-#include "cli/screen.h"
+#include "cli/screen/screen.h"
 
 #include "export/filename.h"
 #include "export/graph.h"

@@ -1,6 +1,6 @@
-#include "collectors/replay/lines.h"
+#include "collectors/input/lines.h"
 
-#include "collectors/replay/members.h"
+#include "collectors/input/members.h"
 #include "model/error.h"
 #include "model/recording.h"
 

@@ -1,4 +1,4 @@
-#include "cli/screen_output.h"
+#include "cli/screen/output.h"
 
 #include "model/text.h"
 

@@ -1,5 +1,5 @@
 /* Buffers that are dropped, and buffers that come late. */
-#include "model/findings_evidence.h"
+#include "model/findings/evidence.h"
 
 /* Less than this is a hiccup. */
 #define LEAST_DROPPED_SHARE 0.02

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "cli/inspector.h"
-#include "cli/screen_output.h"
-#include "cli/screen_settings.h"
+#include "cli/screen/output.h"
+#include "cli/screen/settings.h"
 #include "profile/perf.h"
 #include "ui/terminal.h"
 #include "ui/ui.h"
