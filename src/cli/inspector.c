@@ -4,6 +4,7 @@
 #include "cli/profiling.h"
 #include "cli/tracing.h"
 #include "collectors/gstreamer/gstreamer.h"
+#include "feed/clock.h"
 #include "model/error.h"
 
 #include <unistd.h>
@@ -37,12 +38,6 @@ struct PtInspector {
   GError *failure; /* of a process that came later */
   GString *farewell;
 };
-
-static guint64
-now_ns (void)
-{
-  return (guint64) g_get_monotonic_time () * 1000;
-}
 
 static void
 clear_process (gpointer data)
@@ -132,7 +127,7 @@ read_timeline (PtInspector *self, Process *process)
 static void
 read_process (PtInspector *self, Process *process)
 {
-  guint64 marked_ns = now_ns ();
+  guint64 marked_ns = pt_clock_ns (CLOCK_MONOTONIC);
 
   if (process->sampler)
     pt_sampler_mark (process->sampler);
@@ -159,7 +154,7 @@ equip (PtInspector *self, Process *process, GError **error)
   if (!self->profiling)
     process->sampler = NULL;
   if (self->profiling && !process->sampler && pt_profiling_covers (self->profiling, process->pid)) {
-    process->sampled_ns = now_ns ();
+    process->sampled_ns = pt_clock_ns (CLOCK_MONOTONIC);
     process->sampler = pt_profiling_add_process (self->profiling, process->pid, error);
     if (!process->sampler)
       return FALSE;
@@ -260,7 +255,7 @@ on_annotate (PtSnapshot *snapshot, gpointer data)
 {
   PtInspector *self = data;
 
-  self->snapshot_ns = now_ns ();
+  self->snapshot_ns = pt_clock_ns (CLOCK_MONOTONIC);
   read_all (self);
   if (self->slow_trace)
     pt_tracing_annotate (self->slow_trace, snapshot);
@@ -394,10 +389,8 @@ pt_inspector_start_profile (PtInspector *self, PtProfileScope scope, GError **er
   pt_inspector_stop_profile (self);
   if (!pt_sampler_check (error))
     return FALSE;
-  if (!pt_session_is_live (self->session) || (latest && self->processes->len == 0)) {
-    g_set_error (error, PT_ERROR, PT_ERROR_FAILED, "Only a running process can be profiled");
-    return FALSE;
-  }
+  if (!pt_session_is_live (self->session) || (latest && self->processes->len == 0))
+    return pt_fail (error, "Only a running process can be profiled");
   self->profiling = pt_profiling_new (scope);
   if (!equip_all (self, error)) {
     pt_inspector_stop_profile (self);

@@ -4,6 +4,7 @@
 #include "cli/ending.h"
 #include "cli/message.h"
 #include "collectors/board/board.h"
+#include "feed/clock.h"
 #include "model/filter.h"
 
 #include <glib-unix.h>
@@ -31,21 +32,12 @@ struct PtLive {
   gint64 due_us;   /* the end of this interval */
   gint64 limit_us; /* the end of the run, by -t or after a signal */
   gint64 linger_until_us;
-  gint64 own_cpu_us;
+  guint64 own_cpu_ns;
 
   gboolean ended;
   gboolean leave_running;
   int signal_number;
 };
-
-static gint64
-own_cpu_us (void)
-{
-  struct timespec time;
-
-  clock_gettime (CLOCK_PROCESS_CPUTIME_ID, &time);
-  return time.tv_sec * G_TIME_SPAN_SECOND + time.tv_nsec / 1000;
-}
 
 static gboolean
 source_has_ended (PtLive *live)
@@ -73,11 +65,11 @@ static void
 take_snapshot (PtLive *live, gint64 now_us, gboolean partial)
 {
   g_autoptr (PtSnapshot) snapshot = new_snapshot (live, now_us);
-  gint64 cpu_us = own_cpu_us ();
+  guint64 cpu_ns = pt_clock_ns (CLOCK_PROCESS_CPUTIME_ID);
 
   snapshot->partial = partial;
-  snapshot->monitor_cpu_pct = (double) (cpu_us - live->own_cpu_us) / 1e4 / snapshot->interval_s;
-  live->own_cpu_us = cpu_us;
+  snapshot->monitor_cpu_pct = (double) (cpu_ns - live->own_cpu_ns) / 1e7 / snapshot->interval_s;
+  live->own_cpu_ns = cpu_ns;
   pt_targets_collect (live->targets, snapshot, now_us);
   live->board->collect (live->board, snapshot);
   g_clear_pointer (&live->preview, pt_snapshot_unref);
@@ -234,7 +226,7 @@ pt_live_start (PtLive *live, GError **error)
     live->board->collect (live->board, live->preview);
     pt_filter_forget_rates (live->preview);
   }
-  live->own_cpu_us = own_cpu_us ();
+  live->own_cpu_ns = pt_clock_ns (CLOCK_PROCESS_CPUTIME_ID);
   return TRUE;
 }
 

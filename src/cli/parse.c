@@ -51,18 +51,6 @@ pt_options_clear (PtOptions *options)
   *options = (PtOptions){ 0 };
 }
 
-G_GNUC_PRINTF (2, 3)
-static gboolean
-refuse (GError **error, const char *format, ...)
-{
-  va_list args;
-
-  va_start (args, format);
-  g_propagate_error (error, g_error_new_valist (PT_ERROR, PT_ERROR_USAGE, format, args));
-  va_end (args);
-  return FALSE;
-}
-
 /* As bytes, so that no locale refuses them. */
 #define TEXT(name, letter, place, help, argument)                                                  \
   {                                                                                                \
@@ -245,8 +233,8 @@ find_command (char **words, GError **error)
 
   g_autofree char *advice = advise (rest[1], attaching);
 
-  refuse (error, "%s is not a command; %s", rest[1],
-          advice ? advice : "pipetop --help lists them, and -p NAME watches a process");
+  pt_fail_usage (error, "%s is not a command; %s", rest[1],
+                 advice ? advice : "pipetop --help lists them, and -p NAME watches a process");
   return NULL;
 }
 
@@ -279,8 +267,8 @@ take_seconds (const char *option, const char *text, double longest, double *seco
   if ((*end == '\0' || pt_parse_duration (text, seconds)) && *seconds >= SHORTEST_S &&
       *seconds <= longest)
     return TRUE;
-  return refuse (error, "%s takes seconds, from %g to %.0f, not \"%s\"", option, SHORTEST_S,
-                 longest, text);
+  return pt_fail_usage (error, "%s takes seconds, from %g to %.0f, not \"%s\"", option, SHORTEST_S,
+                        longest, text);
 }
 
 static gboolean
@@ -295,17 +283,20 @@ take_values (const Given *given, PtOptions *options, GError **error)
       !take_seconds ("-t", given->duration, LONGEST_RUN_S, &options->duration_s, error))
     return FALSE;
   if (given->count && !g_ascii_string_to_unsigned (given->count, 10, 1, G_MAXINT, &count, NULL))
-    return refuse (error, "-n takes a whole number above 0, not \"%s\"", given->count);
+    return pt_fail_usage (error, "-n takes a whole number above 0, not \"%s\"", given->count);
   options->count = (int) count;
   if (given->slow_call && !pt_parse_duration (given->slow_call, &options->slow_call_s))
-    return refuse (error, "--when-slower-than takes a time with its unit, such as 20ms, not \"%s\"",
-                   given->slow_call);
+    return pt_fail_usage (error,
+                          "--when-slower-than takes a time with its unit, such as 20ms, not \"%s\"",
+                          given->slow_call);
   if (given->filter && !g_utf8_validate (given->filter, -1, NULL))
-    return refuse (error, "-f takes a regular expression in UTF-8; write other bytes as \\\\xNN");
+    return pt_fail_usage (error,
+                          "-f takes a regular expression in UTF-8; write other bytes as \\\\xNN");
   if (given->filter && !(options->filter = g_regex_new (
                              given->filter, G_REGEX_CASELESS | G_REGEX_OPTIMIZE, 0, &cause)))
-    return refuse (error, "-f takes a regular expression; put \\ before a literal ( [ * + or ?. %s",
-                   cause->message);
+    return pt_fail_usage (error,
+                          "-f takes a regular expression; put \\ before a literal ( [ * + or ?. %s",
+                          cause->message);
   return TRUE;
 }
 
@@ -325,22 +316,22 @@ take_source (const Given *given, PtOptions *options, GError **error)
 
   for (PtSourceKind kind = PT_SOURCE_PROCESS; kind < G_N_ELEMENTS (sources); kind++) {
     if (sources[kind].given && options->source != PT_SOURCE_PICK)
-      return refuse (error, "%s and %s are two sources; give one", sources[options->source].name,
-                     sources[kind].name);
+      return pt_fail_usage (error, "%s and %s are two sources; give one",
+                            sources[options->source].name, sources[kind].name);
     if (sources[kind].given)
       options->source = kind;
   }
   options->file = g_strdup (given->replay ? given->replay : given->log);
   if (options->command && !options->command[0])
-    return refuse (error, "Nothing follows --; put the program to launch there");
+    return pt_fail_usage (error, "Nothing follows --; put the program to launch there");
   if (options->process && !options->process[0])
-    return refuse (error, "-p takes a pid or a name, and it is empty");
+    return pt_fail_usage (error, "-p takes a pid or a name, and it is empty");
   if (options->attach && options->source > PT_SOURCE_PROCESS)
-    return refuse (error, "--attach is for a running process; leave it out with %s",
-                   sources[options->source].name);
+    return pt_fail_usage (error, "--attach is for a running process; leave it out with %s",
+                          sources[options->source].name);
   if (options->slow_call_s > 0 && options->file)
-    return refuse (error, "--when-slower-than needs a live process; leave it out with %s",
-                   sources[options->source].name);
+    return pt_fail_usage (error, "--when-slower-than needs a live process; leave it out with %s",
+                          sources[options->source].name);
   return TRUE;
 }
 
@@ -369,11 +360,11 @@ check_files (const PtOptions *options, GError **error)
 
   for (guint i = 0; i < G_N_ELEMENTS (paths); i++) {
     if (paths[i] && !paths[i][0])
-      return refuse (error, "%s takes a file name, and it is empty", names[i]);
+      return pt_fail_usage (error, "%s takes a file name, and it is empty", names[i]);
     for (guint k = 0; paths[i] && k < i; k++) {
       if (paths[k] && are_one_file (paths[k], paths[i]))
-        return refuse (error, "%s and %s both name %s; give each a file of its own", names[k],
-                       names[i], paths[i]);
+        return pt_fail_usage (error, "%s and %s both name %s; give each a file of its own",
+                              names[k], names[i], paths[i]);
     }
   }
   return TRUE;
@@ -420,8 +411,8 @@ pt_parse_command_line (char **argv, PtOptions *options, GError **error)
   gboolean is_monitor = command == &pt_command_monitor;
 
   if (!g_option_context_parse_strv (context, &words, &cause)) {
-    refuse (error, "%s; see pipetop %s%s--help", cause->message, is_monitor ? "" : command->name,
-            is_monitor ? "" : " ");
+    pt_fail_usage (error, "%s; see pipetop %s%s--help", cause->message,
+                   is_monitor ? "" : command->name, is_monitor ? "" : " ");
     return NULL;
   }
   g_set_prgname ("pipetop");
@@ -444,8 +435,8 @@ pt_parse_command_line (char **argv, PtOptions *options, GError **error)
         command->takes_source ? advise (options->arguments[0], options->attach && !options->process)
                               : g_strdup ("see pipetop --help");
 
-    refuse (error, "Unexpected %s; %s", options->arguments[0],
-            advice ? advice : "a program goes after --, a recording after --replay");
+    pt_fail_usage (error, "Unexpected %s; %s", options->arguments[0],
+                   advice ? advice : "a program goes after --, a recording after --replay");
     return NULL;
   }
   return take_values (&given, options, error) && take_source (&given, options, error) &&

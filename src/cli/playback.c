@@ -211,8 +211,7 @@ static gboolean
 check_can_seek (const PtPlayback *playback, GError **error)
 {
   if (!playback->reader->seek)
-    g_set_error (error, PT_ERROR, PT_ERROR_FAILED,
-                 "This source cannot seek; save it with --record and replay that file");
+    pt_fail (error, "This source cannot seek; save it with --record and replay that file");
   return playback->reader->seek != NULL;
 }
 
@@ -280,12 +279,12 @@ pt_playback_seek_next_finding (PtPlayback *playback, GError **error)
     pt_outlet_publish (outlet);
     resume (playback);
     if (!found)
-      g_set_error (error, PT_ERROR, PT_ERROR_FAILED, "No new finding up to here; search again");
+      pt_fail (error, "No new finding up to here; search again");
     return found;
   }
   if (failure)
     g_propagate_error (error, g_steal_pointer (&failure));
   else if (pt_playback_seek (playback, from_s, error))
-    g_set_error (error, PT_ERROR, PT_ERROR_FAILED, "No new finding follows");
+    pt_fail (error, "No new finding follows");
   return FALSE;
 }

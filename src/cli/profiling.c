@@ -166,11 +166,9 @@ pt_profiling_add_snapshot (PtProfiling *self, const PtSnapshot *snapshot)
 gboolean
 pt_profiling_check_scope (const PtProfiling *self, GError **error)
 {
-  if (self->scope.tid && self->samplers->len == 0) {
-    g_set_error (error, PT_ERROR, PT_ERROR_FAILED,
-                 "The process has no thread %d; pipetop -b lists its threads", self->scope.tid);
-    return FALSE;
-  }
+  if (self->scope.tid && self->samplers->len == 0)
+    return pt_fail (error, "The process has no thread %d; pipetop -b lists its threads",
+                    self->scope.tid);
   if (!self->block_name || g_hash_table_size (self->blocks) > 0)
     return TRUE;
 
@@ -183,9 +181,8 @@ pt_profiling_check_scope (const PtProfiling *self, GError **error)
                             g_array_index (blocks, PtBlock, i).name);
   if (blocks && blocks->len > MAX_NAMES_LISTED)
     g_string_append (others, " and more");
-  g_set_error (error, PT_ERROR, PT_ERROR_FAILED, "The process has no block named %s: %s", name,
-               others->len ? others->str : "none can be seen; for GStreamer, add --attach");
-  return FALSE;
+  return pt_fail (error, "The process has no block named %s: %s", name,
+                  others->len ? others->str : "none can be seen; for GStreamer, add --attach");
 }
 
 static gboolean

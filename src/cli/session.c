@@ -31,9 +31,8 @@ PtSession *
 pt_session_new (const PtOptions *options, gboolean for_screen, GError **error)
 {
   if (pt_descriptors_raise () < FEWEST_DESCRIPTORS) {
-    g_set_error (error, PT_ERROR, PT_ERROR_FAILED,
-                 "Too few files may be open; raise the limit to %d or more with ulimit -n",
-                 FEWEST_DESCRIPTORS);
+    pt_fail (error, "Too few files may be open; raise the limit to %d or more with ulimit -n",
+             FEWEST_DESCRIPTORS);
     return NULL;
   }
 
@@ -138,8 +137,8 @@ pt_session_attach (PtSession *session, int pid, GError **error)
   PtWatch *watch = session->live ? pt_targets_find (pt_live_targets (session->live), pid) : NULL;
 
   if (!watch)
-    g_set_error (error, PT_ERROR, PT_ERROR_FAILED, "Cannot attach to process %d: %s", pid,
-                 session->live ? "it has ended" : "this is not a live view");
+    pt_fail (error, "Cannot attach to process %d: %s", pid,
+             session->live ? "it has ended" : "this is not a live view");
   return watch && pt_watch_attach (watch, error);
 }
 
@@ -203,8 +202,7 @@ static gboolean
 check_is_playback (const PtSession *session, GError **error)
 {
   if (!session->playback)
-    g_set_error (error, PT_ERROR, PT_ERROR_FAILED,
-                 "A live view cannot seek; record it and replay that file");
+    pt_fail (error, "A live view cannot seek; record it and replay that file");
   return session->playback != NULL;
 }
 

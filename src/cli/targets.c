@@ -83,12 +83,9 @@ join (PtTargets *targets, GError **error)
 
   if (!watch)
     return FALSE;
-  if (pt_watch_has_ended (watch)) {
-    g_set_error (error, PT_ERROR, PT_ERROR_FAILED,
-                 "Process %d has ended and only waits for its parent; choose another",
-                 targets->pid);
-    return FALSE;
-  }
+  if (pt_watch_has_ended (watch))
+    return pt_fail (error, "Process %d has ended and only waits for its parent; choose another",
+                    targets->pid);
   pt_watch_look (watch);
   if (targets->outlet->options->attach && !pt_watch_attach (watch, error))
     return FALSE;

@@ -121,11 +121,8 @@ pt_watch_look (PtWatch *watch)
 gboolean
 pt_watch_attach (PtWatch *watch, GError **error)
 {
-  if (pt_watch_has_ended (watch)) {
-    g_set_error (error, PT_ERROR, PT_ERROR_FAILED, "Cannot attach to process %d: it has ended",
-                 watch->pid);
-    return FALSE;
-  }
+  if (pt_watch_has_ended (watch))
+    return pt_fail (error, "Cannot attach to process %d: it has ended", watch->pid);
   if (!watch->gstreamer)
     open_feed (watch, FALSE);
   /* A flowgraph is read from outside. */
@@ -135,9 +132,9 @@ pt_watch_attach (PtWatch *watch, GError **error)
     return FALSE;
   open_feed (watch, FALSE);
   if (!watch->gstreamer)
-    g_set_error (error, PT_ERROR, PT_ERROR_FAILED, "%s",
-                 watch->feed_problem ? watch->feed_problem
-                                     : "The process ended while pipetop attached to it");
+    pt_fail (error, "%s",
+             watch->feed_problem ? watch->feed_problem
+                                 : "The process ended while pipetop attached to it");
   return watch->gstreamer != NULL;
 }
 

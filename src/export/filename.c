@@ -38,9 +38,8 @@ pt_filename_create_dated (const char *subject, const char *extension, GError **e
     }
     cause = errno;
   }
-  g_set_error (error, PT_ERROR, PT_ERROR_FAILED,
-               "Cannot write in %s: %s; run pipetop in a folder that you can write to", folder,
-               g_strerror (cause));
+  pt_fail (error, "Cannot write in %s: %s; run pipetop in a folder that you can write to", folder,
+           g_strerror (cause));
   return NULL;
 }
 
@@ -56,8 +55,7 @@ pt_filename_check_writable (const char *path, GError **error)
   else if (access (inside, W_OK | X_OK) != 0 || (access (path, W_OK) != 0 && errno != ENOENT))
     cause = errno;
   if (cause)
-    g_set_error (error, PT_ERROR, PT_ERROR_FAILED,
-                 "Cannot write %s: %s; name a file in a folder that you can write to", path,
-                 g_strerror (cause));
+    pt_fail (error, "Cannot write %s: %s; name a file in a folder that you can write to", path,
+             g_strerror (cause));
   return !cause;
 }

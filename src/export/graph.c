@@ -35,8 +35,7 @@ place_of (const Drawing *drawing, PtBlockId id)
 {
   const PtBlock *block = pt_snapshot_find_block (drawing->snapshot, id);
 
-  return block ? &drawing->places[block - &g_array_index (drawing->snapshot->blocks, PtBlock, 0)]
-               : NULL;
+  return block ? &drawing->places[pt_snapshot_block_place (drawing->snapshot, block)] : NULL;
 }
 
 static int
@@ -169,7 +168,7 @@ explain_emptiness (const PtSnapshot *snapshot, GError **error)
     else if (process->traced)
       why = "the program has no pipeline now";
   }
-  g_set_error (error, PT_ERROR, PT_ERROR_FAILED, "There are no blocks to draw: %s", why);
+  pt_fail (error, "There are no blocks to draw: %s", why);
 }
 
 char *

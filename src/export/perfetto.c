@@ -53,9 +53,8 @@ gboolean
 pt_perfetto_check (GError **error)
 {
   if (!PT_HAVE_PERFETTO)
-    g_set_error (error, PT_ERROR, PT_ERROR_FAILED,
-                 "This pipetop writes no traces; install libprotobuf-c-dev and "
-                 "protobuf-c-compiler, and build it again");
+    pt_fail (error, "This pipetop writes no traces; install libprotobuf-c-dev and "
+                    "protobuf-c-compiler, and build it again");
   return PT_HAVE_PERFETTO;
 }
 
@@ -99,8 +98,7 @@ pt_perfetto_flush (PtPerfetto *self, GError **error)
   if (self->file.stream && !self->file.failure && fflush (self->file.stream) != 0)
     self->file.failure = errno;
   if (self->file.failure)
-    g_set_error (error, PT_ERROR, PT_ERROR_FAILED, "Cannot write %s: %s", self->file.path,
-                 g_strerror (self->file.failure));
+    pt_fail (error, "Cannot write %s: %s", self->file.path, g_strerror (self->file.failure));
   return !self->file.failure;
 }
 

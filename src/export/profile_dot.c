@@ -17,9 +17,8 @@ compare_weights (gconstpointer a, gconstpointer b)
   const PtFunction *first = *(const PtFunction *const *) a,
                    *second = *(const PtFunction *const *) b;
   /* Where time is spent matters more than what merely leads there. */
-  double difference = second->total_s - first->total_s + 4 * (second->self_s - first->self_s);
-
-  return (difference > 0) - (difference < 0);
+  return pt_compare_falling (first->total_s + 4 * first->self_s,
+                             second->total_s + 4 * second->self_s);
 }
 
 /* Returns, for each function, whether it is drawn. */
@@ -35,8 +34,7 @@ prune (const PtProfile *profile)
   }
   g_ptr_array_sort (order, compare_weights);
   for (guint i = 0; i < MIN (order->len, MAX_NODES); i++)
-    drawn[(PtFunction *) order->pdata[i] - &g_array_index (profile->functions, PtFunction, 0)] =
-        TRUE;
+    drawn[(PtFunction *) order->pdata[i] - pt_profile_function (profile, 0)] = TRUE;
   return drawn;
 }
 
@@ -50,7 +48,7 @@ append_calls (GString *dot, double calls)
 static void
 append_node (GString *dot, const PtProfile *profile, guint place)
 {
-  const PtFunction *function = &g_array_index (profile->functions, PtFunction, place);
+  const PtFunction *function = pt_profile_function (profile, place);
   g_autofree char *name = g_utf8_substring (
       function->name, 0, MIN (g_utf8_strlen (function->name, -1), MAX_NAME_LENGTH));
   double self = pt_profile_share (profile, function->self_s);

@@ -8,8 +8,6 @@
 #define MIN_GRAPH_SHARE 1.0
 #define MIN_CALL_SHARE 0.2
 
-#define FUNCTION(profile, place) (&g_array_index ((profile)->functions, PtFunction, (place)))
-
 static gboolean
 counts_calls (const PtProfile *profile)
 {
@@ -42,7 +40,7 @@ static void
 append_function (GString *text, const PtProfile *profile, const char *indent, guint place,
                  double calls)
 {
-  const PtFunction *function = FUNCTION (profile, place);
+  const PtFunction *function = pt_profile_function (profile, place);
 
   if (counts_calls (profile))
     append_number (text, 11, "%.0f", calls);
@@ -78,7 +76,7 @@ append_flat (GString *text, const PtProfile *profile)
       text, "\nFlat profile\n  SELF%% CUMUL%% TOTAL%%   SELF s  TOTAL s%s  FUNCTION\n",
       counts_calls (profile) ? "      CALLS" : "");
   for (guint i = 0; i < profile->functions->len; i++) {
-    const PtFunction *function = FUNCTION (profile, i);
+    const PtFunction *function = pt_profile_function (profile, i);
 
     if (!counts_calls (profile) && pt_profile_share (profile, function->self_s) < MIN_FLAT_SHARE) {
       rest += function->self_s > 0;
@@ -105,10 +103,8 @@ append_flat (GString *text, const PtProfile *profile)
 static int
 compare_totals (gconstpointer a, gconstpointer b)
 {
-  double first = (*(const PtFunction *const *) a)->total_s;
-  double second = (*(const PtFunction *const *) b)->total_s;
-
-  return (first < second) - (first > second);
+  return pt_compare_falling ((*(const PtFunction *const *) a)->total_s,
+                             (*(const PtFunction *const *) b)->total_s);
 }
 
 static void
@@ -192,7 +188,7 @@ append_graph (GString *text, const PtProfile *profile)
       counts_calls (profile) ? "      CALLS" : "");
   for (guint i = 0; i < order->len; i++) {
     const PtFunction *function = order->pdata[i];
-    guint place = function - FUNCTION (profile, 0);
+    guint place = function - pt_profile_function (profile, 0);
 
     if (i > 0)
       g_string_append_c (text, '\n');
@@ -229,8 +225,9 @@ fold (const PtProfile *profile, const PtStack *stack)
     gsize start = line->len + (i > 0);
 
     g_string_append (line, i > 0 ? ";" : "");
-    g_string_append (
-        line, FUNCTION (profile, g_array_index (profile->frames, guint, stack->first + i))->name);
+    g_string_append (line, pt_profile_function (
+                               profile, g_array_index (profile->frames, guint, stack->first + i))
+                               ->name);
     g_strdelimit (line->str + start, ";", ':');
   }
   return g_string_free (line, FALSE);

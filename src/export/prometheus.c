@@ -179,8 +179,8 @@ append_processes (GString *out, const PtSnapshot *snapshot)
                   thread->v, PT_METRIC_BIT (PT_THREAD_INSIDE_S));
 
     for (guint i = 0; sums && i < PT_N_THREAD_METRICS; i++) {
-      if (i != PT_THREAD_INSIDE_S && pt_known (thread->v[i]))
-        sums[i] = thread->v[i] + (pt_known (sums[i]) ? sums[i] : 0);
+      if (i != PT_THREAD_INSIDE_S)
+        sums[i] = pt_sum_known (sums[i], thread->v[i]);
     }
   }
   rows_finish (&processes, "process", out);
@@ -214,7 +214,7 @@ append_blocks (GString *out, const PtSnapshot *snapshot)
 static GString *
 labels_of (const PtSnapshot *snapshot, const GPtrArray *block_labels, const PtBlock *block)
 {
-  return g_string_new (block_labels->pdata[block - &g_array_index (snapshot->blocks, PtBlock, 0)]);
+  return g_string_new (block_labels->pdata[pt_snapshot_block_place (snapshot, block)]);
 }
 
 static void
@@ -350,8 +350,7 @@ pt_prometheus_writer_new (const char *path, GError **error)
 
   /* A rename would put the file in the place of a device or of a link to one. */
   if (lstat (resolved ? resolved : path, &file) == 0 && !S_ISREG (file.st_mode)) {
-    g_set_error (error, PT_ERROR, PT_ERROR_FAILED,
-                 "%s is not a regular file; give --metrics a name like pipetop.prom", name);
+    pt_fail (error, "%s is not a regular file; give --metrics a name like pipetop.prom", name);
     return NULL;
   }
 

@@ -115,11 +115,8 @@ record (PtWriter *writer, const PtSnapshot *snapshot, GError **error)
 {
   Recording *self = (Recording *) writer;
 
-  if (self->failed) {
-    g_set_error (error, PT_ERROR, PT_ERROR_FAILED, "Cannot write %s after an earlier failure",
-                 self->name);
-    return FALSE;
-  }
+  if (self->failed)
+    return pt_fail (error, "Cannot write %s after an earlier failure", self->name);
   if (self->encoder.previous && (snapshot->time_s - self->member_start_s >= MEMBER_S ||
                                  self->stream.total_in >= MEMBER_BYTES))
     close_member (self);
@@ -189,8 +186,7 @@ pt_recording_writer_new (const char *path, gboolean force, GError **error)
 
   if (fd < 0) {
     if (errno == EEXIST)
-      g_set_error (error, PT_ERROR, PT_ERROR_FAILED,
-                   "%s exists; choose another name, or add --force to overwrite it", name);
+      pt_fail (error, "%s exists; choose another name, or add --force to overwrite it", name);
     else
       pt_output_fail (name, error);
     return NULL;

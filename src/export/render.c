@@ -43,18 +43,14 @@ pt_render_check (const char *path, GError **error)
 {
   const char *format = format_of (path);
 
-  if (!format) {
-    g_set_error (error, PT_ERROR, PT_ERROR_USAGE,
-                 "Cannot tell the format of %s; end its name in .svg, .png or .dot", path);
-    return FALSE;
-  }
-  if (!PT_HAVE_GRAPHVIZ && !g_str_equal (format, "dot")) {
-    g_set_error (error, PT_ERROR, PT_ERROR_FAILED,
-                 "This pipetop was built without Graphviz; write a .dot file and draw it with "
-                 "\"dot -T%s\"",
-                 format);
-    return FALSE;
-  }
+  if (!format)
+    return pt_fail_usage (error, "Cannot tell the format of %s; end its name in .svg, .png or .dot",
+                          path);
+  if (!PT_HAVE_GRAPHVIZ && !g_str_equal (format, "dot"))
+    return pt_fail (error,
+                    "This pipetop was built without Graphviz; write a .dot file and draw it with "
+                    "\"dot -T%s\"",
+                    format);
   return pt_filename_check_writable (path, error);
 }
 
@@ -73,8 +69,7 @@ start_child (Job *job, const char *dot)
 
   job->messages = memfd_create ("messages", MFD_CLOEXEC);
   if (input < 0 || job->messages < 0 || pwrite (input, dot, length, 0) != length)
-    g_set_error (&job->error, PT_ERROR, PT_ERROR_FAILED, "Cannot draw %s: %s", job->path,
-                 g_strerror (errno));
+    pt_fail (&job->error, "Cannot draw %s: %s", job->path, g_strerror (errno));
   else
     g_spawn_async_with_fds (NULL, (char **) argv, NULL,
                             G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL,
@@ -136,7 +131,7 @@ job_take_status (Job *job, int wait_status)
                                                                    : "was ended by a signal")
           : last_line (job->messages);
 
-  g_set_error (&job->error, PT_ERROR, PT_ERROR_FAILED, "Cannot draw %s: %s", job->path, cause);
+  pt_fail (&job->error, "Cannot draw %s: %s", job->path, cause);
 }
 
 gboolean

@@ -23,18 +23,10 @@ typedef struct {
 } Costs;
 
 static int
-falling (double a, double b)
-{
-  if (pt_known (a) != pt_known (b))
-    return pt_known (a) ? -1 : 1;
-  return (a < b) - (a > b);
-}
-
-static int
 blocks_by_cpu (gconstpointer a, gconstpointer b)
 {
-  return falling ((*(PtBlock *const *) a)->v[PT_BLOCK_CPU_PCT],
-                  (*(PtBlock *const *) b)->v[PT_BLOCK_CPU_PCT]);
+  return pt_compare_falling ((*(PtBlock *const *) a)->v[PT_BLOCK_CPU_PCT],
+                             (*(PtBlock *const *) b)->v[PT_BLOCK_CPU_PCT]);
 }
 
 static void
@@ -243,8 +235,8 @@ print_metrics (const Costs *costs, guint roles, const PtBlockMetric *metrics, gu
 static int
 threads_by_cpu (gconstpointer a, gconstpointer b)
 {
-  return falling ((*(PtThread *const *) a)->v[PT_THREAD_CPU_PCT],
-                  (*(PtThread *const *) b)->v[PT_THREAD_CPU_PCT]);
+  return pt_compare_falling ((*(PtThread *const *) a)->v[PT_THREAD_CPU_PCT],
+                             (*(PtThread *const *) b)->v[PT_THREAD_CPU_PCT]);
 }
 
 static void

@@ -41,12 +41,9 @@ pt_text_append_remarks (GString *out, const PtSnapshot *snapshot)
       g_string_append_printf (out, "  %s\n", finding->cure);
   }
   PT_EACH (PtEvent, event, snapshot->events) {
-    const PtBlock *block = pt_snapshot_find_block (snapshot, event->block);
+    g_autofree char *text = pt_snapshot_describe_event (snapshot, event);
 
-    if (block && !g_str_has_prefix (event->text, block->name))
-      g_string_append_printf (out, "* %s: %s\n", block->name, event->text);
-    else
-      g_string_append_printf (out, "* %s\n", event->text);
+    g_string_append_printf (out, "* %s\n", text);
   }
   PT_EACH (PtProcess, process, snapshot->processes) {
     if (process->note)

@@ -1,21 +1,11 @@
-/* Waiting on a word of the feed, and the clock that the feed's times are in. */
+/* Waiting on a word of the feed. */
 #pragma once
 
 #include <limits.h>
 #include <linux/futex.h>
 #include <stdint.h>
 #include <sys/syscall.h>
-#include <time.h>
 #include <unistd.h>
-
-static inline uint64_t
-pt_clock_ns (clockid_t clock)
-{
-  struct timespec now = { 0, 0 };
-
-  clock_gettime (clock, &now);
-  return (uint64_t) now.tv_sec * 1000000000 + (uint64_t) now.tv_nsec;
-}
 
 /* Sleeps while *@word is @value, for @timeout_ms at most; for good if that is negative. */
 static inline void

@@ -44,8 +44,7 @@ find_node (const Flow *flow, PtBlockId id)
 {
   const PtBlock *block = id == PT_NO_BLOCK ? NULL : pt_snapshot_find_block (flow->snapshot, id);
 
-  return block ? flow->blocks + (block - (PtBlock *) (gpointer) flow->snapshot->blocks->data)
-               : NULL;
+  return block ? &flow->blocks[pt_snapshot_block_place (flow->snapshot, block)] : NULL;
 }
 
 static void

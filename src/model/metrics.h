@@ -8,6 +8,26 @@
 #define PT_UNKNOWN ((double) NAN)
 #define pt_known(value) (!isnan (value))
 
+static inline double
+pt_or_zero (double value)
+{
+  return pt_known (value) ? value : 0;
+}
+
+/* Unknown only if both are. */
+static inline double
+pt_sum_known (double a, double b)
+{
+  return pt_known (b) ? pt_or_zero (a) + b : a;
+}
+
+/* For sorting: the greatest first, the unknown last. */
+static inline int
+pt_compare_falling (double a, double b)
+{
+  return pt_known (a) && pt_known (b) ? (a < b) - (a > b) : pt_known (b) - pt_known (a);
+}
+
 typedef enum {
   PT_UNIT_PERCENT,
   PT_UNIT_PER_S,

@@ -8,26 +8,13 @@
 #define MIN_LIKELY_SHARE 1e-4
 #define MAX_LIKELY_DEPTH 256
 
-#define FUNCTION(profile, place) (&g_array_index ((profile)->functions, PtFunction, (place)))
-
-static const char *
-keep_text (PtProfile *profile, const char *text)
-{
-  if (pt_text_is_printable (text))
-    return g_string_chunk_insert (profile->strings, text);
-
-  g_autofree char *printable = pt_text_make_printable (text);
-
-  return g_string_chunk_insert (profile->strings, printable);
-}
-
 PtProfile *
 pt_profile_new (const char *subject)
 {
   PtProfile *profile = g_new0 (PtProfile, 1);
 
   profile->strings = g_string_chunk_new (4096);
-  profile->subject = keep_text (profile, subject);
+  profile->subject = pt_text_keep (profile->strings, subject);
   profile->elapsed_s = profile->samples = PT_UNKNOWN;
   profile->functions = g_array_new (FALSE, FALSE, sizeof (PtFunction));
   profile->calls = g_array_new (FALSE, FALSE, sizeof (PtCall));
@@ -58,14 +45,14 @@ pt_profile_add_note (PtProfile *profile, const char *format, ...)
 
   g_autofree char *note = profile->note ? g_strjoin (" ", profile->note, sentence, NULL) : NULL;
 
-  profile->note = keep_text (profile, note ? note : sentence);
+  profile->note = pt_text_keep (profile->strings, note ? note : sentence);
 }
 
 guint
 pt_profile_add_function (PtProfile *profile, const char *name, const char *library)
 {
-  PtFunction function = { .name = keep_text (profile, name),
-                          .library = keep_text (profile, library),
+  PtFunction function = { .name = pt_text_keep (profile->strings, name),
+                          .library = pt_text_keep (profile->strings, library),
                           .calls = PT_UNKNOWN };
 
   g_array_append_val (profile->functions, function);
@@ -124,10 +111,10 @@ derive_costs (PtProfile *profile)
   PT_EACH (PtStack, stack, profile->stacks) {
     const guint *frames = &g_array_index (profile->frames, guint, stack->first);
 
-    FUNCTION (profile, frames[stack->depth - 1])->self_s += stack->self_s;
+    pt_profile_function (profile, frames[stack->depth - 1])->self_s += stack->self_s;
     for (guint i = 0; i < stack->depth; i++) {
       if (counted[frames[i]] != stack)
-        FUNCTION (profile, frames[i])->total_s += stack->self_s;
+        pt_profile_function (profile, frames[i])->total_s += stack->self_s;
       counted[frames[i]] = stack;
       if (i > 0)
         charge_call (profile, entries, &frames[i - 1], stack);
@@ -181,36 +168,28 @@ derive_stacks (PtProfile *profile)
     g_array_append_val (callers->pdata[call->callee], *call);
   for (guint i = 0; i < profile->functions->len; i++) {
     frames[MAX_LIKELY_DEPTH - 1] = i;
-    if (FUNCTION (profile, i)->self_s > 0)
+    if (pt_profile_function (profile, i)->self_s > 0)
       add_likely_stacks (profile, callers, &frames[MAX_LIKELY_DEPTH - 1], 1,
-                         FUNCTION (profile, i)->self_s);
+                         pt_profile_function (profile, i)->self_s);
   }
-}
-
-static int
-compare_falling (double a, double b)
-{
-  if (!pt_known (a) || !pt_known (b))
-    return pt_known (b) - pt_known (a);
-  return (a < b) - (a > b);
 }
 
 static int
 compare_functions (gconstpointer a, gconstpointer b, gpointer profile)
 {
-  const PtFunction *first = FUNCTION ((PtProfile *) profile, *(const guint *) a);
-  const PtFunction *second = FUNCTION ((PtProfile *) profile, *(const guint *) b);
-  int order = compare_falling (first->self_s, second->self_s);
+  const PtFunction *first = pt_profile_function ((PtProfile *) profile, *(const guint *) a);
+  const PtFunction *second = pt_profile_function ((PtProfile *) profile, *(const guint *) b);
+  int order = pt_compare_falling (first->self_s, second->self_s);
 
   if (order == 0)
-    order = compare_falling (first->total_s, second->total_s);
+    order = pt_compare_falling (first->total_s, second->total_s);
   return order != 0 ? order : strcmp (first->name, second->name);
 }
 
 static int
 compare_calls (gconstpointer a, gconstpointer b)
 {
-  return compare_falling (((const PtCall *) a)->total_s, ((const PtCall *) b)->total_s);
+  return pt_compare_falling (((const PtCall *) a)->total_s, ((const PtCall *) b)->total_s);
 }
 
 static void
@@ -226,7 +205,7 @@ sort (PtProfile *profile)
   g_array_sort_with_data (order, compare_functions, profile);
   PT_EACH (guint, old, order) {
     places[*old] = sorted->len;
-    g_array_append_vals (sorted, FUNCTION (profile, *old), 1);
+    g_array_append_vals (sorted, pt_profile_function (profile, *old), 1);
   }
   g_array_unref (profile->functions);
   profile->functions = sorted;
@@ -269,7 +248,7 @@ int
 pt_profile_find (const PtProfile *profile, const char *name, const char *library)
 {
   for (guint i = 0; i < profile->functions->len; i++) {
-    const PtFunction *function = FUNCTION (profile, i);
+    const PtFunction *function = pt_profile_function (profile, i);
 
     if (strcmp (function->name, name) == 0 && strcmp (function->library, library) == 0)
       return (int) i;

@@ -43,6 +43,12 @@ typedef struct {
 void pt_profile_free (PtProfile *profile);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PtProfile, pt_profile_free)
 
+static inline PtFunction *
+pt_profile_function (const PtProfile *profile, guint place)
+{
+  return &g_array_index (profile->functions, PtFunction, place);
+}
+
 /* @cost_s in percent of the whole profile; unknown if that is empty. */
 double pt_profile_share (const PtProfile *profile, double cost_s);
 

@@ -72,14 +72,7 @@ pt_snapshot_unref (PtSnapshot *snapshot)
 const char *
 pt_snapshot_text (PtSnapshot *snapshot, const char *text)
 {
-  if (!text)
-    return NULL;
-  if (pt_text_is_printable (text))
-    return g_string_chunk_insert (snapshot->strings, text);
-
-  g_autofree char *printable = pt_text_make_printable (text);
-
-  return g_string_chunk_insert (snapshot->strings, printable);
+  return text ? pt_text_keep (snapshot->strings, text) : NULL;
 }
 
 const char *
@@ -225,6 +218,22 @@ pt_snapshot_find_block (const PtSnapshot *snapshot, PtBlockId id)
       GPOINTER_TO_UINT (g_hash_table_lookup (snapshot->block_index, GUINT_TO_POINTER (id)));
 
   return place ? &g_array_index (snapshot->blocks, PtBlock, place - 1) : NULL;
+}
+
+guint
+pt_snapshot_block_place (const PtSnapshot *snapshot, const PtBlock *block)
+{
+  return block - &g_array_index (snapshot->blocks, PtBlock, 0);
+}
+
+char *
+pt_snapshot_describe_event (const PtSnapshot *snapshot, const PtEvent *event)
+{
+  const PtBlock *block = pt_snapshot_find_block (snapshot, event->block);
+
+  return block && !g_str_has_prefix (event->text, block->name)
+             ? g_strconcat (block->name, ": ", event->text, NULL)
+             : g_strdup (event->text);
 }
 
 PtFinding *

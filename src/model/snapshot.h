@@ -132,6 +132,8 @@ typedef struct {
   const char *text;
 } PtEvent;
 
+#define PT_CORE_NAME_FORMAT "cpu%d"
+
 typedef enum {
   PT_DEVICE_CORE,
   PT_DEVICE_MEMORY, /* named "ram", "swap" or "cma" */
@@ -213,6 +215,10 @@ void pt_block_add_tid (PtBlock *block, int tid);
 /* NULL if there is none. Finding a block takes constant time. */
 PtProcess *pt_snapshot_find_process (const PtSnapshot *snapshot, int pid);
 PtBlock *pt_snapshot_find_block (const PtSnapshot *snapshot, PtBlockId id);
+/* The index of @block, which is one of @snapshot's. */
+guint pt_snapshot_block_place (const PtSnapshot *snapshot, const PtBlock *block);
+/* The text of @event, after the name of its block unless it starts with that. */
+char *pt_snapshot_describe_event (const PtSnapshot *snapshot, const PtEvent *event);
 /* Here @snapshot may be NULL. */
 PtFinding *pt_snapshot_find_finding (const PtSnapshot *snapshot, PtFindingKind kind,
                                      PtBlockId block);

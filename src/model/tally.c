@@ -161,9 +161,8 @@ pt_tally_add (PtTally *self, const char *key, gconstpointer row, double interval
 static int
 by_falling_rank (gconstpointer a, gconstpointer b)
 {
-  double one = (*(PtTallyEntry *const *) a)->rank, other = (*(PtTallyEntry *const *) b)->rank;
-
-  return (one < other) - (one > other);
+  return pt_compare_falling ((*(PtTallyEntry *const *) a)->rank,
+                             (*(PtTallyEntry *const *) b)->rank);
 }
 
 /* Forgets the lower half of the rows that have ended. */

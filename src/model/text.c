@@ -1,5 +1,7 @@
 #include "model/text.h"
 
+#include <string.h>
+
 /* The length of the printable character at @at, or 0. */
 static gsize
 printable_length (const char *at)
@@ -42,4 +44,53 @@ pt_text_make_printable (const char *text)
     text += MAX (length, 1);
   }
   return g_string_free (out, FALSE);
+}
+
+const char *
+pt_text_keep (GStringChunk *strings, const char *text)
+{
+  g_autofree char *printable = pt_text_is_printable (text) ? NULL : pt_text_make_printable (text);
+
+  return g_string_chunk_insert (strings, printable ? printable : text);
+}
+
+/* What follows the code whose escape character is just before @at. */
+static const char *
+skip_code (const char *at, const char *end)
+{
+  if (at < end && *at == ']') {
+    while (at < end && *at != '\a' && *at != '\033')
+      at++;
+    return at + (at < end && *at == '\a');
+  }
+
+  /* Parameters and intermediate bytes, then one final byte. */
+  char last_inner = at < end && *at == '[' ? '?' : '/';
+
+  for (at += last_inner == '?'; at < end && *at >= ' ' && *at <= last_inner;)
+    at++;
+  return at + (at < end && g_ascii_isgraph (*at));
+}
+
+void
+pt_text_append_plain (GString *out, const char *text, gsize length)
+{
+  const char *end = text + length;
+
+  for (const char *escape; (escape = memchr (text, '\033', end - text));
+       text = skip_code (escape + 1, end))
+    g_string_append_len (out, text, escape - text);
+  g_string_append_len (out, text, end - text);
+}
+
+char *
+pt_text_clean_line (const char *line)
+{
+  g_autoptr (GString) plain = g_string_new (NULL);
+
+  pt_text_append_plain (plain, line, strlen (line));
+
+  char *rewritten = strrchr (g_strchomp (plain->str), '\r');
+
+  return pt_text_make_printable (g_strdelimit (rewritten ? rewritten + 1 : plain->str, "\t", ' '));
 }

@@ -65,30 +65,21 @@ pt_event_explain (int code, int pid, GError **error)
 static gboolean
 is_alive (int pid, int tid)
 {
-  char line[PT_PROC_STAT_SIZE];
   PtProcStat stat;
 
-  return pt_proc_read (AT_FDCWD, line, sizeof line, "/proc/%d/task/%d/stat", pid, tid) &&
-         pt_proc_stat_parse (line, &stat) && stat.state != 'Z' && stat.state != 'X';
+  return pt_proc_thread_stat (pid, tid, &stat) && stat.state != 'Z' && stat.state != 'X';
 }
 
 GArray *
 pt_event_live_threads (int pid, const GArray *tids)
 {
+  g_autoptr (GArray) listed = tids ? NULL : pt_proc_tids (pid);
   GArray *live = g_array_new (FALSE, FALSE, sizeof (int));
-  g_autofree char *path = g_strdup_printf ("/proc/%d/task", pid);
-  g_autoptr (GDir) tasks = tids ? NULL : g_dir_open (path, 0, NULL);
 
-  PT_EACH (int, tid, tids) {
-    if (is_alive (pid, *tid))
-      g_array_append_val (live, *tid);
-  }
-  for (const char *name; tasks && (name = g_dir_read_name (tasks));) {
-    int tid = (int) strtol (name, NULL, 10);
-
+  PT_EACH (int, tid, listed ? listed : tids) {
     /* Only the first thread stays listed after its end. */
-    if (tid != pid || is_alive (pid, tid))
-      g_array_append_val (live, tid);
+    if ((listed && *tid != pid) || is_alive (pid, *tid))
+      g_array_append_val (live, *tid);
   }
   return live;
 }

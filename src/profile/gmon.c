@@ -34,7 +34,7 @@ add_function (PtProfile *profile, const GMatchInfo *match, const char *library)
     return -1;
 
   guint place = pt_profile_add_function (profile, name, library);
-  PtFunction *function = &g_array_index (profile->functions, PtFunction, place);
+  PtFunction *function = pt_profile_function (profile, place);
 
   function->self_s = fetch_number (match, 2, 0);
   function->total_s = function->self_s + fetch_number (match, 3, 0);
@@ -99,7 +99,7 @@ check_magic (const char *path, GError **error)
   if (!fault && memcmp (magic, "gmon", sizeof magic) != 0)
     fault = "it is no gmon.out; a program built with -pg writes one as it exits";
   if (fault)
-    g_set_error (error, PT_ERROR, PT_ERROR_FAILED, "Cannot read %s: %s", path, fault);
+    pt_fail (error, "Cannot read %s: %s", path, fault);
   return !fault;
 }
 
@@ -117,8 +117,7 @@ pt_gmon_read (const char *gmon_path, const char *program, GError **error)
   int status;
 
   if (!gprof) {
-    g_set_error (error, PT_ERROR, PT_ERROR_FAILED,
-                 "gprof is not installed; it comes with binutils");
+    pt_fail (error, "gprof is not installed; it comes with binutils");
     return NULL;
   }
   if (!check_magic (gmon_path, error) || !g_spawn_sync (NULL, (char **) command, environment, 0,
@@ -128,9 +127,8 @@ pt_gmon_read (const char *gmon_path, const char *program, GError **error)
     g_autofree char *line = g_strndup (err, strcspn (err, "\n"));
     g_autofree char *complaint = pt_text_make_printable (line);
 
-    g_set_error (error, PT_ERROR, PT_ERROR_FAILED,
-                 "Cannot read %s (%s); name the unstripped program that wrote it", gmon_path,
-                 complaint);
+    pt_fail (error, "Cannot read %s (%s); name the unstripped program that wrote it", gmon_path,
+             complaint);
     return NULL;
   }
   return pt_gmon_parse (out, program);

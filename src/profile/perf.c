@@ -64,8 +64,8 @@ new_command (const char *verb, int pid, const GArray *tids, GError **error)
   g_autoptr (GArray) live = pt_event_live_threads (pid, tids);
 
   if (!program) {
-    g_set_error (error, PT_ERROR, PT_ERROR_FAILED,
-                 "perf is not installed: get linux-perf (Debian) or linux-tools-generic (Ubuntu)");
+    pt_fail (error,
+             "perf is not installed: get linux-perf (Debian) or linux-tools-generic (Ubuntu)");
     return NULL;
   }
   if (live->len == 0) {
@@ -162,7 +162,7 @@ on_exit_status (GPid child, int status, gpointer data)
   if (status != 0 && !interrupted) {
     g_autofree char *complaint = read_complaint (perf);
 
-    g_set_error (&error, PT_ERROR, PT_ERROR_FAILED, "perf failed: %s", complaint);
+    pt_fail (&error, "perf failed: %s", complaint);
   }
   perf->done (error ? NULL : perf->path, error, perf->data);
 }

@@ -96,9 +96,7 @@ make_rings (PtRings *self, GError **error)
     if (modest && map_rings (self))
       return TRUE;
   }
-  g_set_error (error, PT_ERROR, PT_ERROR_FAILED,
-               "Cannot lock memory for samples; end other profilers, or raise ulimit -l");
-  return FALSE;
+  return pt_fail (error, "Cannot lock memory for samples; end other profilers, or raise ulimit -l");
 }
 
 /* Returns 0 or an errno. */

@@ -63,8 +63,7 @@ gboolean
 pt_sampler_check (GError **error)
 {
   if (!PT_HAVE_LIBDW)
-    g_set_error (error, PT_ERROR, PT_ERROR_FAILED,
-                 "This pipetop has no profiler; install libdw-dev and build it again");
+    pt_fail (error, "This pipetop has no profiler; install libdw-dev and build it again");
   return PT_HAVE_LIBDW;
 }
 

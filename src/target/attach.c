@@ -1,6 +1,7 @@
 #include "target/attach.h"
 
 #include "feed/launch.h"
+#include "model/error.h"
 #include "target/attach/load.h"
 #include "target/memfd.h"
 #include "target/paths.h"
@@ -57,13 +58,12 @@ load_in_child (const PtHost *host, const char *library, GError **error)
 
   close (fds[0]);
   if (loader < 0)
-    return pt_host_refuse (error, "pipetop cannot fork (%s); try again", g_strerror (cause));
+    return pt_fail (error, "pipetop cannot fork (%s); try again", g_strerror (cause));
   TEMP_FAILURE_RETRY (waitpid (loader, NULL, 0));
   if (!replied)
-    return pt_host_refuse (error,
-                           "it did not load the tracer within %d seconds; try again later, or %s",
-                           LOAD_S, PT_RESTART_TRACED);
-  return strcmp (reply, LOADED_MARK) == 0 || pt_host_refuse (error, "%s", reply);
+    return pt_fail (error, "it did not load the tracer within %d seconds; try again later, or %s",
+                    LOAD_S, PT_RESTART_TRACED);
+  return strcmp (reply, LOADED_MARK) == 0 || pt_fail (error, "%s", reply);
 }
 
 static gboolean
@@ -85,12 +85,12 @@ await_search (int pid, GError **error)
   case PT_ATTACH_DONE:
     return TRUE;
   case PT_ATTACH_SEARCHING:
-    return pt_host_refuse (error, "the search for its pipelines is not over; try again later");
+    return pt_fail (error, "the search for its pipelines is not over; try again later");
   case PT_ATTACH_UNINITIALISED:
-    return pt_host_refuse (error, "it has not initialised GStreamer; try again once it has");
+    return pt_fail (error, "it has not initialised GStreamer; try again once it has");
   default:
-    return pt_host_refuse (error, "the tracer could not start in it; see whether it has run out "
-                                  "of descriptors, threads or memory");
+    return pt_fail (error, "the tracer could not start in it; see whether it has run out "
+                           "of descriptors, threads or memory");
   }
 }
 

@@ -82,8 +82,7 @@ pt_capture_new (int *writer_fd, GError **error)
   capture->path = g_strdup_printf ("/proc/self/fd/%d", capture->fd);
   *writer_fd = capture->fd < 0 ? -1 : open (capture->path, O_WRONLY | O_APPEND | O_CLOEXEC);
   if (*writer_fd < 0) {
-    g_set_error (error, PT_ERROR, PT_ERROR_FAILED,
-                 "Cannot make a file for the command's output: %s; try -b", g_strerror (errno));
+    pt_fail (error, "Cannot make a file for the command's output: %s; try -b", g_strerror (errno));
     pt_capture_free (capture);
     return NULL;
   }
@@ -111,11 +110,13 @@ pt_capture_tail (const PtCapture *capture, guint n_lines)
 
   text[MAX (length, 0)] = '\0';
 
-  g_auto (GStrv) lines = g_strsplit_set (text, "\r\n", -1);
+  g_auto (GStrv) lines = g_strsplit (text, "\n", -1);
 
   for (char **line = lines; *line; line++) {
-    if (*g_strchomp (*line))
-      g_ptr_array_add (kept, pt_text_make_printable (*line));
+    g_autofree char *clean = pt_text_clean_line (*line);
+
+    if (*clean)
+      g_ptr_array_add (kept, g_steal_pointer (&clean));
   }
   if (kept->len > n_lines)
     g_ptr_array_remove_range (kept, 0, kept->len - n_lines);

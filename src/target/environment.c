@@ -21,11 +21,8 @@ append (char ***environment, const char *variable, const char *item)
 static gboolean
 add_preload (char ***environment, const char *path, GError **error)
 {
-  if (strchr (path, ':')) {
-    g_set_error (error, PT_ERROR, PT_ERROR_FAILED,
-                 "%s cannot be preloaded; move pipetop to a path without a colon", path);
-    return FALSE;
-  }
+  if (strchr (path, ':'))
+    return pt_fail (error, "%s cannot be preloaded; move pipetop to a path without a colon", path);
   if (strchr (path, ' ')) {
     g_autofree char *folder = g_path_get_dirname (path);
 

@@ -11,7 +11,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#define KERNEL_NAME_LENGTH 15
 #define MOST_LISTED 6
 
 static gboolean
@@ -36,12 +35,11 @@ is_named_after_block (const char *name)
 static gboolean
 has_thread (int pid, gboolean (*is_wanted) (const char *name))
 {
-  g_autofree char *path = g_strdup_printf ("/proc/%d/task", pid);
-  g_autoptr (GDir) tasks = g_dir_open (path, 0, NULL);
-  char name[64];
+  g_autoptr (GArray) tids = pt_proc_tids (pid);
+  char name[PT_PROC_NAME_SIZE];
 
-  for (const char *tid; tasks && (tid = g_dir_read_name (tasks));) {
-    if (pt_proc_read (AT_FDCWD, name, sizeof name, "%s/%s/comm", path, tid) && is_wanted (name))
+  PT_EACH (int, tid, tids) {
+    if (pt_proc_thread_name (pid, *tid, name) && is_wanted (name))
       return TRUE;
   }
   return FALSE;
@@ -169,8 +167,8 @@ refuse_several (const GArray *candidates, const char *what, GError **error)
 
     g_string_append_printf (list, "%s%d %s", i ? ", " : "", candidate->pid, candidate->name);
   }
-  g_set_error (error, PT_ERROR, PT_ERROR_FAILED, "%u processes %s (%s%s); choose one with -p PID",
-               candidates->len, what, list->str, candidates->len > MOST_LISTED ? ", ..." : "");
+  pt_fail (error, "%u processes %s (%s%s); choose one with -p PID", candidates->len, what,
+           list->str, candidates->len > MOST_LISTED ? ", ..." : "");
   return 0;
 }
 
@@ -185,9 +183,8 @@ pt_find_only_candidate (GError **error)
     return refuse_several (candidates, "use GStreamer or GNU Radio", error);
   if (candidates->len == 1)
     return g_array_index (candidates, PtCandidate, 0).pid;
-  g_set_error (error, PT_ERROR, PT_ERROR_FAILED,
-               "No GStreamer or GNU Radio process is running; start one with "
-               "pipetop -- COMMAND, or try pipetop --demo");
+  pt_fail (error, "No GStreamer or GNU Radio process is running; start one with "
+                  "pipetop -- COMMAND, or try pipetop --demo");
   return 0;
 }
 
@@ -215,7 +212,7 @@ is_named (const PtSystemProcess *process, const char *name)
   /* A script follows its interpreter's options. The kernel may know it by a cut name. */
   char **script = words + 1;
   gboolean is_cut_name =
-      strlen (process->name) == KERNEL_NAME_LENGTH && g_str_has_prefix (name, process->name);
+      strlen (process->name) == PT_PROC_NAME_SIZE - 1 && g_str_has_prefix (name, process->name);
 
   while (*script && **script == '-')
     script++;
@@ -229,16 +226,15 @@ refuse_name (const char *name, GError **error)
 
   PT_EACH (PtCandidate, candidate, candidates) {
     if (strstr (candidate->command, name)) {
-      g_set_error (error, PT_ERROR, PT_ERROR_FAILED,
-                   "No process is named %s; if you mean %s, use -p %d", name, candidate->name,
-                   candidate->pid);
+      pt_fail (error, "No process is named %s; if you mean %s, use -p %d", name, candidate->name,
+               candidate->pid);
       return 0;
     }
   }
-  g_set_error (error, PT_ERROR, PT_ERROR_FAILED,
-               "No process is named %s; give its whole name or its pid, or run pipetop alone to "
-               "pick one",
-               name);
+  pt_fail (error,
+           "No process is named %s; give its whole name or its pid, or run pipetop alone to "
+           "pick one",
+           name);
   return 0;
 }
 
@@ -281,8 +277,7 @@ pt_find_process (const char *pid_or_name, GError **error)
 
   if (pid > 0)
     return (int) pid;
-  g_set_error (error, PT_ERROR, PT_ERROR_FAILED,
-               "No process has pid %s; check it with ps, or run pipetop alone to pick one",
-               pid_or_name);
+  pt_fail (error, "No process has pid %s; check it with ps, or run pipetop alone to pick one",
+           pid_or_name);
   return 0;
 }

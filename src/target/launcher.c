@@ -67,8 +67,7 @@ pt_launcher_check (char **command, GError **error)
                           ? "it is not executable; use chmod +x, or put its interpreter first"
                           : "it is not in PATH; put ./ before its name";
 
-  g_set_error (error, PT_ERROR, PT_ERROR_FAILED, "Cannot run %s: %s", program, cause);
-  return FALSE;
+  return pt_fail (error, "Cannot run %s: %s", program, cause);
 }
 
 static gboolean

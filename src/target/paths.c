@@ -50,7 +50,7 @@ pt_path_find (PtPath which, GError **error)
                               : relocate (paths[which].installed, bin_dir);
 
   if (!g_file_test (path, G_FILE_TEST_EXISTS)) {
-    g_set_error (error, PT_ERROR, PT_ERROR_FAILED, "%s is missing; install pipetop again", path);
+    pt_fail (error, "%s is missing; install pipetop again", path);
     return NULL;
   }
   return g_steal_pointer (&path);

@@ -1,5 +1,7 @@
 #include "target/proc.h"
 
+#include "feed/clock.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
@@ -95,6 +97,38 @@ pt_proc_stat (int pid, PtProcStat *stat)
 }
 
 gboolean
+pt_proc_thread_stat (int pid, int tid, PtProcStat *stat)
+{
+  char line[PT_PROC_STAT_SIZE];
+
+  return pt_proc_read (AT_FDCWD, line, sizeof line, "/proc/%d/task/%d/stat", pid, tid) &&
+         pt_proc_stat_parse (line, stat);
+}
+
+GArray *
+pt_proc_tids (int pid)
+{
+  g_autofree char *path = g_strdup_printf ("/proc/%d/task", pid);
+  g_autoptr (GDir) folder = g_dir_open (path, 0, NULL);
+  GArray *tids = g_array_new (FALSE, FALSE, sizeof (int));
+
+  for (const char *name; folder && (name = g_dir_read_name (folder));)
+    g_array_append_vals (tids, &(int){ (int) g_ascii_strtoll (name, NULL, 10) }, 1);
+  return tids;
+}
+
+gboolean
+pt_proc_thread_name (int pid, int tid, char name[PT_PROC_NAME_SIZE])
+{
+  char line[PT_PROC_NAME_SIZE + 1];
+
+  if (!pt_proc_read (AT_FDCWD, line, sizeof line, "/proc/%d/task/%d/comm", pid, tid) || !line[0])
+    return FALSE;
+  g_strlcpy (name, line, strlen (line)); /* without its newline */
+  return TRUE;
+}
+
+gboolean
 pt_proc_stat_has_ended (const PtProcStat *stat)
 {
   return (stat->state == 'Z' || stat->state == 'X') && stat->n_threads <= 1;
@@ -103,11 +137,7 @@ pt_proc_stat_has_ended (const PtProcStat *stat)
 guint64
 pt_proc_age_ns (guint64 start_ns)
 {
-  struct timespec time;
-
-  clock_gettime (CLOCK_BOOTTIME, &time);
-
-  guint64 now_ns = (guint64) time.tv_sec * 1000000000 + time.tv_nsec;
+  guint64 now_ns = pt_clock_ns (CLOCK_BOOTTIME);
 
   return now_ns - MIN (start_ns, now_ns);
 }

@@ -25,6 +25,14 @@ gboolean pt_proc_read (int dir_fd, char *text, gsize size, const char *path_form
 gboolean pt_proc_stat_parse (const char *line, PtProcStat *stat);
 /* FALSE if there is no such process. */
 gboolean pt_proc_stat (int pid, PtProcStat *stat);
+gboolean pt_proc_thread_stat (int pid, int tid, PtProcStat *stat);
+/* A new GArray of int, empty if the process is gone. It may lack threads while others end. */
+GArray *pt_proc_tids (int pid);
+
+#define PT_PROC_NAME_SIZE 16
+/* A thread's name as the kernel has it: any bytes. On failure @name is left as it was. */
+gboolean pt_proc_thread_name (int pid, int tid, char name[PT_PROC_NAME_SIZE]);
+
 /* A process whose first thread has left is a zombie to the kernel, but lives on in the others. */
 gboolean pt_proc_stat_has_ended (const PtProcStat *stat);
 guint64 pt_proc_age_ns (guint64 start_ns);

@@ -24,7 +24,7 @@ pt_system_processes (GError **error)
 
   g_array_set_clear_func (processes, clear_process);
   if (!list_processes (processes)) {
-    g_set_error (error, PT_ERROR, PT_ERROR_FAILED, "Cannot list processes; is /proc mounted?");
+    pt_fail (error, "Cannot list processes; is /proc mounted?");
     return NULL;
   }
   return g_steal_pointer (&processes);

@@ -1,6 +1,7 @@
 /* The clocks' part of threads.h: what a spell of time was, and which spells to time. */
 #include "tracer/threads.h"
 
+#include "feed/clock.h"
 #include "tracer/timeline/timeline.h"
 
 enum {
@@ -180,7 +181,6 @@ pt_thread_turn (PtThread *thread)
   /* Of random length, so that no pattern in the stream stays hidden between bursts. */
   guint32 mean = MIN (thread->pushes - thread->pushes_at_turn, PT_FEED_MAX_BLOCKS) * thread->ratio;
 
-  thread->dice = thread->dice * 1664525 + 1013904223;
-  set_sampling (thread, TRUE, mean / 2 + (thread->dice >> 8) % (mean + 1));
+  set_sampling (thread, TRUE, mean / 2 + pt_dice_roll (&thread->dice, mean + 1));
   return 0;
 }

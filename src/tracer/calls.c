@@ -1,5 +1,6 @@
 #include "tracer/calls.h"
 
+#include "feed/clock.h"
 #include "tracer/describe.h"
 #include "tracer/registry.h"
 #include "tracer/threads.h"

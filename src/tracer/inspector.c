@@ -123,10 +123,10 @@ inspect (void *data)
     }
 
     /* Unevenly, so that it does not always see a steady stream at the same phase. */
-    dice = dice * 1664525 + 1013904223;
+
     guint32 round_ms = pt_feed_round_ms (pt_load (pt_feed->header.interval_ms));
 
-    pt_futex_wait (&on_duty, self, round_ms * 3 / 4 + (dice >> 16) % (round_ms / 2));
+    pt_futex_wait (&on_duty, self, round_ms * 3 / 4 + pt_dice_roll (&dice, round_ms / 2));
   }
   pt_add (alive, (guint32) -1);
   return NULL;

@@ -1,6 +1,7 @@
 #include "tracer/latency.h"
 
 #include "tracer/registry.h"
+#include "tracer/sharing.h"
 
 enum {
   RING = 256,

@@ -1,7 +1,7 @@
 tracer_sources = files(
   'booking.c', 'calls.c', 'describe.c', 'drops.c', 'entries.c', 'hooks.c', 'inspector.c',
-  'latency.c', 'pads.c', 'readings.c', 'registry.c', 'roles.c', 'service.c', 'slots.c', 'threads.c',
-  'thunks.c', 'tracer.c', 'workers.c',
+  'latency.c', 'pads.c', 'readings.c', 'registry.c', 'roles.c', 'service.c', 'sharing.c',
+  'slots.c', 'threads.c', 'thunks.c', 'tracer.c', 'workers.c',
   'attach/claim.c', 'attach/entry.c', 'attach/libraries.c', 'attach/memory.c',
   'attach/search.c', 'attach/stuck.c', 'attach/workers.c', 'timeline/spans.c',
   'timeline/timeline.c',

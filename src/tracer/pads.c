@@ -2,6 +2,7 @@
 
 #include "tracer/attach/stuck.h"
 #include "tracer/describe.h"
+#include "tracer/sharing.h"
 
 #include <pthread.h>
 

@@ -1,6 +1,6 @@
 #include "tracer/readings.h"
 
-#include "feed/futex.h"
+#include "feed/clock.h"
 #include "tracer/loaded.h"
 
 enum {

@@ -3,6 +3,7 @@
 #include "tracer/attach/stuck.h"
 #include "tracer/describe.h"
 #include "tracer/pads.h"
+#include "tracer/sharing.h"
 #include "tracer/threads.h"
 
 typedef struct {

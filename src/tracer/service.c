@@ -1,5 +1,6 @@
 #include "tracer/service.h"
 
+#include "feed/clock.h"
 #include "feed/futex.h"
 #include "tracer/inspector.h"
 #include "tracer/pads.h"

@@ -1,7 +1,5 @@
 #include "tracer/slots.h"
 
-#include <sys/mman.h>
-
 PtFeedSerial
 pt_slots_take (PtSlots *slots)
 {
@@ -25,24 +23,6 @@ void
 pt_slots_give_back (PtSlots *slots, PtFeedSerial serial)
 {
   g_queue_push_tail (&slots->freed, GUINT_TO_POINTER (serial));
-}
-
-gpointer
-pt_map_sparse (gsize size, int fd)
-{
-  int flags = MAP_NORESERVE | (fd < 0 ? MAP_PRIVATE | MAP_ANONYMOUS : MAP_SHARED);
-  gpointer memory = mmap (NULL, size, PROT_NONE, flags, fd, 0);
-
-  if (memory == MAP_FAILED)
-    return NULL;
-  munlock (memory, size);
-  madvise (memory, size, MADV_DONTDUMP);
-  madvise (memory, size, MADV_NOHUGEPAGE);
-  if (mprotect (memory, size, PROT_READ | PROT_WRITE) != 0) {
-    munmap (memory, size);
-    return NULL;
-  }
-  return memory;
 }
 
 void

@@ -24,8 +24,3 @@ void pt_slots_give_back (PtSlots *slots, PtFeedSerial serial);
 /* For a record of the feed, all but its counter: zeroes it, or makes it @wanted if that differs. */
 void pt_record_clear (gpointer record, gsize size);
 void pt_record_update (gpointer record, gconstpointer wanted, gsize size);
-
-/* Zeroed memory, of the file @fd unless that is -1, that takes up only the pages written to, even
- * under mlockall(). It is never unmapped, so a late pointer into it is harmless. NULL on failure.
- */
-gpointer pt_map_sparse (gsize size, int fd);

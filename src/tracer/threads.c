@@ -1,6 +1,8 @@
 /* The records' part of threads.h: threads and accounts come and go. */
 #include "tracer/threads.h"
 
+#include "feed/clock.h"
+#include "tracer/sharing.h"
 #include "tracer/timeline/timeline.h"
 
 #include <pthread.h>

@@ -1,10 +1,12 @@
 #include "tracer/tracer.h"
 
+#include "feed/clock.h"
 #include "feed/futex.h"
 #include "tracer/hooks.h"
 #include "tracer/inspector.h"
 #include "tracer/registry.h"
 #include "tracer/service.h"
+#include "tracer/sharing.h"
 #include "tracer/threads.h"
 #include "tracer/timeline/timeline.h"
 #include "tracer/workers.h"
@@ -15,7 +17,6 @@
 #include <signal.h>
 #include <stdio.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 
 PtFeed *pt_feed;
@@ -25,66 +26,26 @@ guint32 pt_measuring;
 static GMutex lock;
 static gboolean hooked, gave_up;
 static int awake; /* published once the feed and the registry can be used */
-static int feed_fd = -1;
-static struct stat feed_stat;
-
-/* A program may close every descriptor and use the number again. */
-static gboolean
-feed_fd_is_ours (void)
-{
-  struct stat now;
-
-  return fstat (feed_fd, &now) == 0 && now.st_ino == feed_stat.st_ino &&
-         now.st_dev == feed_stat.st_dev;
-}
+static PtSharedFile feed_file;
 
 gboolean
 pt_tracer_is_watched (void)
 {
-  struct flock probe = { .l_type = F_WRLCK, .l_whence = SEEK_SET };
-
-  return feed_fd_is_ours () && fcntl (feed_fd, F_OFD_GETLK, &probe) == 0 && probe.l_type != F_UNLCK;
-}
-
-/* A memfd of the feed's size that is none of the standard streams, or -1. */
-static int
-create_feed_file (void)
-{
-  struct rlimit size_limit;
-
-  /* Past this limit, ftruncate() would kill the process with SIGXFSZ. */
-  if (getrlimit (RLIMIT_FSIZE, &size_limit) != 0 || size_limit.rlim_cur < sizeof (PtFeed))
-    return -1;
-
-  int first = memfd_create (PT_FEED_NAME, MFD_CLOEXEC | MFD_ALLOW_SEALING);
-
-  if (first < 0)
-    return -1;
-
-  int fd = fcntl (first, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-
-  close (first);
-  if (fd >= 0 && (fchmod (fd, 0600) != 0 || ftruncate (fd, sizeof (PtFeed)) != 0 ||
-                  fcntl (fd, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL) != 0)) {
-    close (fd);
-    return -1;
-  }
-  return fd;
+  return pt_shared_file_is_locked (&feed_file);
 }
 
 static gboolean
 open_feed (void)
 {
-  feed_fd = create_feed_file ();
-  if (feed_fd < 0)
+  if (!pt_shared_file_create (&feed_file, PT_FEED_NAME, sizeof (PtFeed)))
     return FALSE;
 
-  PtFeed *feed = pt_map_sparse (sizeof (PtFeed), feed_fd);
+  PtFeed *feed = pt_map_sparse (sizeof (PtFeed), feed_file.fd);
 
-  if (!feed || fstat (feed_fd, &feed_stat) != 0 || !pt_registry_open (feed)) {
+  if (!feed || !pt_registry_open (feed)) {
     if (feed)
       munmap (feed, sizeof (PtFeed));
-    close (feed_fd);
+    pt_shared_file_close (&feed_file);
     return FALSE;
   }
   feed->header.version = PT_FEED_VERSION;
@@ -160,8 +121,7 @@ after_fork_in_child (void)
   if (pt_feed) {
     (void) mmap (pt_feed, sizeof (PtFeed), PROT_READ | PROT_WRITE,
                  MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (feed_fd_is_ours ())
-      close (feed_fd);
+    pt_shared_file_close (&feed_file);
   }
   pt_feed = NULL;
   awake = gave_up = FALSE;

@@ -34,3 +34,11 @@ extern PtTracerMode pt_tracer_mode;
 
 /* 0 while pads are unwrapped, and otherwise different for each spell of measuring. */
 extern guint32 pt_measuring;
+
+/* The next of a cheap random sequence, below @sides. GLib's generator is the application's. */
+static inline guint32
+pt_dice_roll (guint32 *dice, guint32 sides)
+{
+  *dice = *dice * 1664525 + 1013904223;
+  return (*dice >> 8) % sides;
+}

@@ -35,7 +35,7 @@ key_of (const char *name, const char *library, int part)
 static void
 add_function (PtFunctions *functions, guint place, int part, double total_s)
 {
-  const PtFunction *function = &g_array_index (functions->profile->functions, PtFunction, place);
+  const PtFunction *function = pt_profile_function (functions->profile, place);
   double *values = pt_row_new_values (functions->owned, PT_N_FUNCTION_METRICS);
   PtRow row = { .key = key_of (function->name, function->library, part),
                 .kind = PT_ROW_FUNCTION,

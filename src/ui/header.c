@@ -160,7 +160,7 @@ draw_cores (PtPen pen, const PtSnapshot *snapshot, int n_cores)
 
     if (device->kind != PT_DEVICE_CORE)
       continue;
-    sum += pt_known (load) ? load : 0;
+    sum += pt_or_zero (load);
     n_known += pt_known (load);
     if (each) {
       PtPen column = pt_pen_take (&columns, 1);

@@ -38,9 +38,7 @@ typedef struct {
 static int
 by_value (gconstpointer a, gconstpointer b, gpointer data)
 {
-  double x = ((const Ranked *) a)->value, y = ((const Ranked *) b)->value;
-
-  return (x < y) - (x > y);
+  return pt_compare_falling (((const Ranked *) a)->value, ((const Ranked *) b)->value);
 }
 
 static int
@@ -65,7 +63,7 @@ sort_run (PtList *list, gpointer *rows, int count)
   for (int i = 0; i < count; i++) {
     double value = column->text ? 0 : sign * pt_column_value (column, rows[i]);
 
-    ranked[i] = (Ranked){ pt_known (value) ? value : -INFINITY, rows[i] };
+    ranked[i] = (Ranked){ value, rows[i] };
   }
   g_qsort_with_data (ranked, count, sizeof *ranked, column->text ? by_text : by_value, list);
   for (int i = 0; i < count; i++)

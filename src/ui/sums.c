@@ -12,8 +12,7 @@ add_value (PtRow *sum, int metric, double value)
 {
   double *total = (double *) &sum->v[PT_OF_BLOCK][metric];
 
-  if (pt_known (value))
-    *total = pt_known (*total) ? *total + value : value;
+  *total = pt_sum_known (*total, value);
 }
 
 static void

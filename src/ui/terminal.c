@@ -204,9 +204,8 @@ refuse_type (GError **error)
 {
   g_autofree char *name = g_strescape (g_getenv ("TERM") ? g_getenv ("TERM") : "", NULL);
 
-  g_set_error (error, PT_ERROR, PT_ERROR_FAILED,
-               "Cannot draw on a terminal of type \"%s\"; set TERM=xterm, or use -b", name);
-  return FALSE;
+  return pt_fail (error, "Cannot draw on a terminal of type \"%s\"; set TERM=xterm, or use -b",
+                  name);
 }
 
 static FILE *
@@ -215,8 +214,8 @@ open_input (GError **error)
   FILE *input = isatty (STDIN_FILENO) ? stdin : fopen ("/dev/tty", "re");
 
   if (!input)
-    g_set_error (error, PT_ERROR, PT_ERROR_FAILED,
-                 "Cannot read keys from /dev/tty: %s; use -b for text tables", g_strerror (errno));
+    pt_fail (error, "Cannot read keys from /dev/tty: %s; use -b for text tables",
+             g_strerror (errno));
   return input;
 }
 

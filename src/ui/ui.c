@@ -139,12 +139,9 @@ static void
 log_news (PtUi *ui, const PtSnapshot *snapshot, const PtSnapshot *before)
 {
   PT_EACH (PtEvent, event, snapshot->events) {
-    const PtBlock *block = pt_snapshot_find_block (snapshot, event->block);
-    g_autofree char *named = block && !g_str_has_prefix (event->text, block->name)
-                                 ? g_strconcat (block->name, ": ", event->text, NULL)
-                                 : NULL;
+    g_autofree char *text = pt_snapshot_describe_event (snapshot, event);
 
-    pt_journal_add (ui->journal, snapshot->time_s, PT_STYLE_WARN, named ? named : event->text);
+    pt_journal_add (ui->journal, snapshot->time_s, PT_STYLE_WARN, text);
   }
   PT_EACH (PtFinding, finding, snapshot->findings) {
     if (!pt_snapshot_find_finding (before, finding->kind, finding->block))

@@ -116,6 +116,14 @@ a_reused_descriptor_is_left_alone (void **state)
 }
 
 static void
+a_closed_standard_stream_stays_closed (void **state)
+{
+  g_autoptr (PtRun) run = pt_run (WHOLE_RUN LIFECYCLE " closed 0");
+
+  assert_int_equal (run->status, 0);
+}
+
+static void
 locked_memory_does_not_fill_the_feed (void **state)
 {
   if (geteuid () != 0)
@@ -248,6 +256,7 @@ main (void)
     cmocka_unit_test (past_the_limit_it_says_so),
     cmocka_unit_test (a_forked_child_gets_a_feed_of_its_own),
     cmocka_unit_test (a_reused_descriptor_is_left_alone),
+    cmocka_unit_test (a_closed_standard_stream_stays_closed),
     cmocka_unit_test (locked_memory_does_not_fill_the_feed),
     cmocka_unit_test (a_file_size_limit_does_not_kill),
     cmocka_unit_test (secrets_stay_out),

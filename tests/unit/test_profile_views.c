@@ -11,7 +11,7 @@ function (const PtProfile *profile, const char *name, const char *library)
   int place = pt_profile_find (profile, name, library);
 
   assert_true (place >= 0);
-  return &g_array_index (profile->functions, PtFunction, place);
+  return pt_profile_function (profile, place);
 }
 
 static void

@@ -53,7 +53,7 @@ static void
 gives_plain_lines (void **state)
 {
   assert_gives ("\033[31;01mERROR\033[00m\tx\r\n\n10%\r20%\r\n", "ERROR x|20%|");
-  assert_gives ("\033]0;title\a\033[2Ja\033c\xff\n", "a\\x1bc\\xff|");
+  assert_gives ("\033]0;title\a\033[2Ja\001\033c\xff\n", "a\\x01\\xff|");
 }
 
 static void

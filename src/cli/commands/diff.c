@@ -64,15 +64,12 @@ check_usage (char **paths, double *limit_pct, GError **error)
 
   *limit_pct = threshold ? g_ascii_strtod (threshold, &end) : PT_UNKNOWN;
   if (g_strv_length (paths) != 2)
-    g_set_error (error, PT_ERROR, PT_ERROR_USAGE,
-                 "diff takes two recordings: pipetop diff BEFORE AFTER");
+    pt_fail_usage (error, "diff takes two recordings: pipetop diff BEFORE AFTER");
   else if (g_str_equal (paths[0], "-") && g_str_equal (paths[1], "-"))
-    g_set_error (error, PT_ERROR, PT_ERROR_USAGE,
-                 "Only one recording can come from standard input");
+    pt_fail_usage (error, "Only one recording can come from standard input");
   else if (end && (end == threshold || (*end && strcmp (end, "%") != 0) || *limit_pct < 0 ||
                    !isfinite (*limit_pct)))
-    g_set_error (error, PT_ERROR, PT_ERROR_USAGE,
-                 "--threshold takes a percentage, such as 20, not \"%s\"", threshold);
+    pt_fail_usage (error, "--threshold takes a percentage, such as 20, not \"%s\"", threshold);
   else
     return TRUE;
   return FALSE;
@@ -91,16 +88,13 @@ check_threshold (const PtComparison *comparison, double limit_pct, GError **erro
       worst = change;
   }
   if (worst)
-    g_set_error (error, PT_ERROR, PT_ERROR_FAILED,
-                 "%u %s worse by more than %g%%; %s of %s went from %s to %s", count,
-                 count == 1 ? "figure is" : "figures are", limit_pct,
-                 pt_metric_path (worst->metric), worst->name,
-                 pt_format (worst->metric->unit, worst->before).text,
-                 pt_format (worst->metric->unit, worst->after).text);
+    pt_fail (error, "%u %s worse by more than %g%%; %s of %s went from %s to %s", count,
+             count == 1 ? "figure is" : "figures are", limit_pct, pt_metric_path (worst->metric),
+             worst->name, pt_format (worst->metric->unit, worst->before).text,
+             pt_format (worst->metric->unit, worst->after).text);
   else if (comparison->n_blocks == 0 && comparison->n_unpaired_blocks > 0)
-    g_set_error (error, PT_ERROR, PT_ERROR_FAILED,
-                 "No block is in both runs, so none was held to the threshold; give blocks the "
-                 "same names in both");
+    pt_fail (error, "No block is in both runs, so none was held to the threshold; give blocks the "
+                    "same names in both");
 }
 
 static int
@@ -117,8 +111,8 @@ run (const PtOptions *options, GError **error)
   if (!comparison)
     return 1;
   if (comparison->n_blocks + comparison->n_processes == 0) {
-    g_set_error (error, PT_ERROR, PT_ERROR_FAILED, "The two runs have no %s in common",
-                 options->filter ? "block that matches -f" : "block or process");
+    pt_fail (error, "The two runs have no %s in common",
+             options->filter ? "block that matches -f" : "block or process");
     return 1;
   }
   (options->json ? pt_comparison_append_json : pt_comparison_append_text) (out, comparison);

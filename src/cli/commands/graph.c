@@ -109,8 +109,7 @@ run_graph (const PtOptions *options, GError **error)
   if (failure)
     g_propagate_error (error, g_steal_pointer (&failure));
   else if (!best)
-    g_set_error (error, PT_ERROR, PT_ERROR_FAILED,
-                 "There is nothing to draw: the source ended before its first snapshot");
+    pt_fail (error, "There is nothing to draw: the source ended before its first snapshot");
   else if (draw (best, options->output, error))
     return status;
   return 1;

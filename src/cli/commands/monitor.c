@@ -67,8 +67,8 @@ static int
 run (const PtOptions *options, GError **error)
 {
   if (options->output && options->slow_call_s == 0) {
-    g_set_error (error, PT_ERROR, PT_ERROR_USAGE,
-                 "-o needs a command such as graph or report; to keep snapshots use --record");
+    pt_fail_usage (error,
+                   "-o needs a command such as graph or report; to keep snapshots use --record");
     return 2;
   }
   return options->batch ? run_batch (options, error) : pt_screen_run (options, error);

@@ -113,7 +113,7 @@ run (const PtOptions *options, GError **error)
   const char *path = options->output;
 
   if (misuse) {
-    g_set_error_literal (error, PT_ERROR, PT_ERROR_USAGE, misuse);
+    pt_fail_usage (error, "%s", misuse);
     return 2;
   }
   if (path && !(is_folded (path) ? pt_filename_check_writable : pt_render_check) (path, error))

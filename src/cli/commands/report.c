@@ -82,7 +82,7 @@ static int
 run (const PtOptions *options, GError **error)
 {
   if (csv && options->json) {
-    g_set_error (error, PT_ERROR, PT_ERROR_USAGE, "--csv and --json are two formats; give one");
+    pt_fail_usage (error, "--csv and --json are two formats; give one");
     return 2;
   }
   if (options->output && !g_str_equal (options->output, "-") &&
@@ -97,8 +97,7 @@ run (const PtOptions *options, GError **error)
   if (whole)
     print_report (options, whole, *error ? NULL : error);
   else if (!*error)
-    g_set_error (error, PT_ERROR, PT_ERROR_FAILED,
-                 "The run ended before its first snapshot; let it run longer, or shorten -d");
+    pt_fail (error, "The run ended before its first snapshot; let it run longer, or shorten -d");
   return status;
 }
 

@@ -1,7 +1,9 @@
 /* pipetop doctor: what works on this machine, and how to enable the rest. */
 #include "cli/command.h"
 #include "cli/doctor/checkup.h"
+#include "export/json.h"
 #include "export/output.h"
+#include "model/filter.h"
 #include "model/text.h"
 
 #include <jansson.h>
@@ -21,26 +23,13 @@ static const char *const health_names[] = {
   [PT_HEALTH_ABSENT] = "absent",
 };
 
-static char *
-json_line (const char *feature, PtHealth health, const char *text)
-{
-  json_t *object =
-      json_pack ("{ss ss ss}", "feature", feature, "status", health_names[health], "text", text);
-  char *dump = json_dumps (object, JSON_COMPACT);
-  char *line = g_strconcat (dump, "\n", NULL);
-
-  free (dump);
-  json_decref (object);
-  return line;
-}
-
 void
 pt_checkup_tell (PtCheckup *checkup, const char *feature, PtHealth health, const char *format, ...)
 {
-  const GRegex *filter = checkup->options->filter;
+
   va_list arguments;
 
-  if (checkup->error || (filter && !g_regex_match (filter, feature, 0, NULL)))
+  if (checkup->error || !pt_filter_matches (checkup->options->filter, feature))
     return;
 
   va_start (arguments, format);
@@ -48,11 +37,14 @@ pt_checkup_tell (PtCheckup *checkup, const char *feature, PtHealth health, const
   va_end (arguments);
 
   g_autofree char *text = pt_text_make_printable (raw);
-  g_autofree char *line = checkup->options->json ? json_line (feature, health, text)
-                                                 : g_strdup_printf ("%-12s %-8s %s\n", feature,
-                                                                    health_names[health], text);
+  g_autoptr (GString) line = g_string_new (NULL);
 
-  pt_output_write (STDOUT_FILENO, line, strlen (line), "the output", &checkup->error);
+  if (checkup->options->json)
+    pt_json_append_line (line, json_pack ("{ss ss ss}", "feature", feature, "status",
+                                          health_names[health], "text", text));
+  else
+    g_string_printf (line, "%-12s %-8s %s\n", feature, health_names[health], text);
+  pt_output_write (STDOUT_FILENO, line->str, line->len, "the output", &checkup->error);
 }
 
 static int

@@ -69,9 +69,7 @@ start_trial (Trial *trial, char **environment, GError **error)
       return TRUE;
     g_usleep (POLL_US);
   }
-  g_set_error (error, PT_ERROR, PT_ERROR_FAILED,
-               "the test pipeline does not start; `pipetop --demo -n 1 -b` tells why");
-  return FALSE;
+  return pt_fail (error, "the test pipeline does not start; `pipetop --demo -n 1 -b` tells why");
 }
 
 static gboolean

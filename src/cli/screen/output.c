@@ -12,7 +12,6 @@ struct PtOutputTail {
   int fd;
   off_t done; /* the start of the first line not given yet */
   off_t size; /* at the last look */
-  GRegex *codes;
 };
 
 PtOutputTail *
@@ -30,25 +29,8 @@ void
 pt_output_tail_free (PtOutputTail *tail)
 {
   close (tail->fd);
-  g_clear_pointer (&tail->codes, g_regex_unref);
+
   g_free (tail);
-}
-
-/* What a terminal would have left of @line. */
-static char *
-clean (PtOutputTail *tail, char *line)
-{
-  g_autofree char *plain = NULL;
-  char *rewritten = strrchr (g_strchomp (line), '\r');
-
-  line = g_strdelimit (rewritten ? rewritten + 1 : line, "\t", ' ');
-  if (strchr (line, '\033')) {
-    if (!tail->codes)
-      tail->codes = g_regex_new ("\\e(\\[[0-?]*[ -/]*[@-~]|\\][^\\a\\e]*(\\a|\\e\\\\)|\\([0B])",
-                                 G_REGEX_RAW, 0, NULL);
-    plain = g_regex_replace_literal (tail->codes, line, -1, 0, "", 0, NULL);
-  }
-  return pt_text_make_printable (plain ? plain : line);
 }
 
 gboolean
@@ -87,9 +69,9 @@ pt_output_tail_read (PtOutputTail *tail, void (*take) (const char *line, gpointe
     stop = stop ? stop : end;
     *stop = '\0';
 
-    g_autofree char *printable = clean (tail, line);
+    g_autofree char *printable = pt_text_clean_line (line);
 
-    if (*g_strchomp (printable)) {
+    if (*printable) {
       take (printable, data);
       any = TRUE;
     }

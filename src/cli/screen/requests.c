@@ -115,7 +115,7 @@ static gboolean
 check_perf_is_idle (const PtScreen *screen, GError **error)
 {
   if (screen->perf)
-    g_set_error (error, PT_ERROR, PT_ERROR_FAILED, "perf is still recording; wait a moment");
+    pt_fail (error, "perf is still recording; wait a moment");
   return !screen->perf;
 }
 

@@ -50,8 +50,7 @@ pt_settings_load (PtUi *ui, PtOptions *options, GError **error)
   settings->path = g_build_filename (g_get_user_config_dir (), "pipetop", "settings.ini", NULL);
   settings->file = g_key_file_new ();
   if (g_file_test (settings->path, G_FILE_TEST_IS_REGULAR) && !read_file (settings, &failure)) {
-    g_set_error (error, PT_ERROR, PT_ERROR_FAILED, "Not using %s: %s; mend or delete it",
-                 settings->path, failure->message);
+    pt_fail (error, "Not using %s: %s; mend or delete it", settings->path, failure->message);
     return settings;
   }
 
@@ -80,11 +79,8 @@ pt_settings_set_interval (PtSettings *settings, double interval_s, GError **erro
 {
   char text[G_ASCII_DTOSTR_BUF_SIZE];
 
-  if (!is_interval (interval_s)) {
-    g_set_error (error, PT_ERROR, PT_ERROR_FAILED, "Choose an interval from %g to %g seconds",
-                 SHORTEST_S, LONGEST_S);
-    return FALSE;
-  }
+  if (!is_interval (interval_s))
+    return pt_fail (error, "Choose an interval from %g to %g seconds", SHORTEST_S, LONGEST_S);
   g_key_file_set_value (settings->file, GROUP, "interval",
                         g_ascii_formatd (text, sizeof text, "%g", interval_s));
   return TRUE;

@@ -4,7 +4,6 @@
 #include "collectors/board/numbers.h"
 #include "collectors/board/probe.h"
 
-#define PT_CORE_NAME_FORMAT "cpu%d"
 #define PT_ASK_INTRUSIVE "set " PT_ENV_INTRUSIVE "=1"
 
 /* Ends with an entry that has no name. */

@@ -107,11 +107,8 @@ read_table (GKeyFile *file, const char *table, PtGrLayout *layout, GError **erro
     g_autofree char *text = g_key_file_get_string (file, table, members[i].key, NULL);
     guint64 value = 0;
 
-    if (!text || !g_ascii_string_to_unsigned (g_strstrip (text), 10, 0, MAX_OFFSET, &value, NULL)) {
-      g_set_error (error, PT_ERROR, PT_ERROR_FAILED, "%s must be a number from 0 to %d",
-                   members[i].key, MAX_OFFSET);
-      return FALSE;
-    }
+    if (!text || !g_ascii_string_to_unsigned (g_strstrip (text), 10, 0, MAX_OFFSET, &value, NULL))
+      return pt_fail (error, "%s must be a number from 0 to %d", members[i].key, MAX_OFFSET);
     G_STRUCT_MEMBER (guint, layout, members[i].value) = value;
     if (members[i].size) {
       guint *size = &G_STRUCT_MEMBER (guint, layout, members[i].size);
@@ -119,10 +116,8 @@ read_table (GKeyFile *file, const char *table, PtGrLayout *layout, GError **erro
       *size = MAX (*size, value + members[i].words * layout->architecture->word + members[i].bytes);
     }
   }
-  if (layout->pmt_size < layout->architecture->word || layout->pmt_size > 32) {
-    g_set_error_literal (error, PT_ERROR, PT_ERROR_FAILED, "pmt_t.size is not a smart pointer's");
-    return FALSE;
-  }
+  if (layout->pmt_size < layout->architecture->word || layout->pmt_size > 32)
+    return pt_fail (error, "pmt_t.size is not a smart pointer's");
   return TRUE;
 }
 
@@ -179,14 +174,12 @@ pt_gr_layout_find (const char *version, const PtGrArchitecture *architecture, Pt
       find_in_folder (own, version, layout, &damage))
     return TRUE;
   if (damage)
-    g_set_error (error, PT_ERROR, PT_ERROR_FAILED, "%s; make it again with make-layout", damage);
+    pt_fail (error, "%s; make it again with make-layout", damage);
   else if (!own)
-    g_set_error_literal (error, PT_ERROR, PT_ERROR_FAILED,
-                         "the layout tables are missing; install pipetop again");
+    pt_fail (error, "the layout tables are missing; install pipetop again");
   else
-    g_set_error (error, PT_ERROR, PT_ERROR_FAILED,
-                 "no layout for GNU Radio %s on %s; run %s/make-layout %s > %s/mine.layout",
-                 version, architecture->name, own, version, users);
+    pt_fail (error, "no layout for GNU Radio %s on %s; run %s/make-layout %s > %s/mine.layout",
+             version, architecture->name, own, version, users);
   return FALSE;
 }
 

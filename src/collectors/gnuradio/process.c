@@ -15,10 +15,10 @@ refuse_access (GError **error)
   g_autofree char *yama = NULL;
 
   g_file_get_contents ("/proc/sys/kernel/yama/ptrace_scope", &yama, NULL, NULL);
-  g_set_error (error, PT_ERROR, PT_ERROR_FAILED, "no permission to read its memory; %s",
-               geteuid () == 0        ? "give pipetop the capability SYS_PTRACE"
-               : yama && *yama == '1' ? "use sudo, or start it with pipetop -- COMMAND"
-                                      : "use sudo");
+  pt_fail (error, "no permission to read its memory; %s",
+           geteuid () == 0        ? "give pipetop the capability SYS_PTRACE"
+           : yama && *yama == '1' ? "use sudo, or start it with pipetop -- COMMAND"
+                                  : "use sudo");
   return NULL;
 }
 
@@ -59,7 +59,7 @@ pt_gr_process_open (int pid, GError **error)
   if (g_error_matches (maps_error, G_FILE_ERROR, G_FILE_ERROR_ACCES))
     return refuse_access (error);
   if (!library) {
-    g_set_error_literal (error, PT_ERROR, PT_ERROR_FAILED, "it has not loaded " PT_GR_LIBRARY);
+    pt_fail (error, "it has not loaded " PT_GR_LIBRARY);
     return NULL;
   }
   if (!pt_remote_read (pid, library->start, &header, sizeof header))
@@ -70,8 +70,8 @@ pt_gr_process_open (int pid, GError **error)
 
   process->version = pt_gr_version_of_library (library->path);
   if (!architecture || !process->version) {
-    g_set_error (error, PT_ERROR, PT_ERROR_FAILED, "%s is of an unknown %s", library->path,
-                 architecture ? "version" : "architecture");
+    pt_fail (error, "%s is of an unknown %s", library->path,
+             architecture ? "version" : "architecture");
     return NULL;
   }
   if (!pt_gr_layout_find (process->version, architecture, &process->layout, error))
@@ -79,7 +79,7 @@ pt_gr_process_open (int pid, GError **error)
 
   process->registry = find_registry (pid, maps, library);
   if (!process->registry) {
-    g_set_error (error, PT_ERROR, PT_ERROR_FAILED, "%s exports no block registry", library->path);
+    pt_fail (error, "%s exports no block registry", library->path);
     return NULL;
   }
   process->tid_offset = find_tid_offset (pid, maps, architecture);

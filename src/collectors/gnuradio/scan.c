@@ -3,6 +3,7 @@
 #include "collectors/gnuradio/scan.h"
 
 #include "collectors/gnuradio/messages.h"
+#include "feed/clock.h"
 #include "model/snapshot.h"
 
 #include <time.h>
@@ -213,10 +214,7 @@ read_buffers (const Scanner *scanner, GArray *readers)
     pt_gr_memory_queue (scanner->memory, reader->address, layout->reader.size, &reader->before);
   pt_gr_memory_flush (scanner->memory);
 
-  struct timespec now;
-
-  clock_gettime (CLOCK_BOOTTIME, &now);
-  scanner->scan->time_s = now.tv_sec + now.tv_nsec / 1e9;
+  scanner->scan->time_s = (double) pt_clock_ns (CLOCK_BOOTTIME) / 1e9;
   for (guint try = 0; try < N_TRIES; try++) {
     PT_EACH (Reader, reader, readers) {
       if (!reader->before || reader_stood_still (scanner, reader))

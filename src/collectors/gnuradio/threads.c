@@ -84,22 +84,17 @@ pt_gr_threads_name_a_block (const PtSnapshot *snapshot, int pid)
   return FALSE;
 }
 
-static void
-add_to (double *sum, double value)
-{
-  if (pt_known (value))
-    *sum = pt_known (*sum) ? *sum + value : value;
-}
-
 void
 pt_gr_thread_assign (PtThread *thread, PtThreadRole role, PtBlock *block)
 {
   thread->role = role;
   thread->block = block->id;
   pt_block_add_tid (block, thread->tid);
-  add_to (&block->v[PT_BLOCK_CPU_PCT], thread->v[PT_THREAD_CPU_PCT]);
+  block->v[PT_BLOCK_CPU_PCT] =
+      pt_sum_known (block->v[PT_BLOCK_CPU_PCT], thread->v[PT_THREAD_CPU_PCT]);
   if (role == PT_THREAD_WORKER)
-    add_to (&block->v[PT_BLOCK_WORKER_CPU_PCT], thread->v[PT_THREAD_CPU_PCT]);
+    block->v[PT_BLOCK_WORKER_CPU_PCT] =
+        pt_sum_known (block->v[PT_BLOCK_WORKER_CPU_PCT], thread->v[PT_THREAD_CPU_PCT]);
   block->v[PT_BLOCK_RUNQUEUE_PCT] =
       fmax (block->v[PT_BLOCK_RUNQUEUE_PCT], thread->v[PT_THREAD_RUNQUEUE_PCT]);
 }

@@ -190,14 +190,10 @@ match_threads (PtGrTracker *tracker, const PtGrScan *scan, GArray *threads)
 static double
 thread_age_s (const PtThread *thread, double time_s)
 {
-  char text[PT_PROC_STAT_SIZE];
   PtProcStat stat;
 
-  if (!pt_proc_read (AT_FDCWD, text, sizeof text, "/proc/%d/task/%d/stat", thread->pid,
-                     thread->tid) ||
-      !pt_proc_stat_parse (text, &stat))
-    return PT_UNKNOWN;
-  return time_s - stat.start_ns / 1e9;
+  return pt_proc_thread_stat (thread->pid, thread->tid, &stat) ? time_s - stat.start_ns / 1e9
+                                                               : PT_UNKNOWN;
 }
 
 static const PtGrPort *

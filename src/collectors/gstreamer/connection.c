@@ -1,5 +1,6 @@
 #include "collectors/gstreamer/connection.h"
 
+#include "feed/clock.h"
 #include "feed/futex.h"
 #include "model/error.h"
 #include "target/clock.h"
@@ -24,23 +25,18 @@ map_feed (PtConnection *connection, int pid, GError **error)
       pread (connection->fd, &header, sizeof header, 0) != sizeof header ||
       header.magic != PT_FEED_MAGIC)
     return FALSE;
-  if (header.version != PT_FEED_VERSION || file.st_size != sizeof (PtFeed)) {
-    g_set_error (error, PT_ERROR, PT_ERROR_FAILED,
-                 "Process %d runs the tracer of another pipetop version; watch it with that "
-                 "version, or restart it",
-                 pid);
-    return FALSE;
-  }
+  if (header.version != PT_FEED_VERSION || file.st_size != sizeof (PtFeed))
+    return pt_fail (error,
+                    "Process %d runs the tracer of another pipetop version; watch it with that "
+                    "version, or restart it",
+                    pid);
 
   void *feed = mmap (NULL, sizeof (PtFeed), PROT_READ | PROT_WRITE, MAP_SHARED, connection->fd, 0);
 
   if (feed != MAP_FAILED)
     connection->feed = feed;
-  if (feed == MAP_FAILED || fcntl (connection->fd, F_OFD_SETLK, &watching) != 0) {
-    g_set_error (error, PT_ERROR, PT_ERROR_FAILED, "Cannot map the feed of process %d: %s", pid,
-                 g_strerror (errno));
-    return FALSE;
-  }
+  if (feed == MAP_FAILED || fcntl (connection->fd, F_OFD_SETLK, &watching) != 0)
+    return pt_fail (error, "Cannot map the feed of process %d: %s", pid, g_strerror (errno));
   /* A command that is being started must not keep our lock. */
   madvise (feed, sizeof (PtFeed), MADV_DONTFORK);
   connection->inode = file.st_ino;
@@ -55,12 +51,11 @@ pt_connection_open (int pid, GError **error)
   if (fd < 0) {
     /* The kernel also refuses the owner of a process that has dropped privileges. */
     if (errno == EACCES || errno == EPERM)
-      g_set_error (
-          error, PT_ERROR, PT_ERROR_FAILED,
-          "Only threads are measured: process %d is not yours to read; run pipetop as root", pid);
+      pt_fail (error,
+               "Only threads are measured: process %d is not yours to read; run pipetop as root",
+               pid);
     else if (errno != ENOENT && errno != ESRCH)
-      g_set_error (error, PT_ERROR, PT_ERROR_FAILED, "Cannot open the feed of process %d: %s", pid,
-                   g_strerror (errno));
+      pt_fail (error, "Cannot open the feed of process %d: %s", pid, g_strerror (errno));
     return NULL;
   }
 

@@ -99,7 +99,7 @@ read_more (PtLines *self, GError **error)
   if (size < 0) {
     if (errno == EAGAIN || errno == EINTR)
       return PT_READ_AGAIN;
-    g_set_error_literal (error, PT_ERROR, PT_ERROR_FAILED, g_strerror (errno));
+    pt_fail (error, "%s", g_strerror (errno));
     return PT_READ_ERROR;
   }
   self->at_end = size == 0;
@@ -243,8 +243,7 @@ pt_lines_next (PtLines *self, PtLine *line, PtDamage *damage, GError **error)
     self->used = 0;
     self->searched = text->len - self->unconfirmed;
     if (text->len > (gsize) PT_MAX_LINE_MIB << 20) {
-      g_set_error (error, PT_ERROR, PT_ERROR_FAILED,
-                   "a line is longer than %d MiB, which no snapshot is", PT_MAX_LINE_MIB);
+      pt_fail (error, "a line is longer than %d MiB, which no snapshot is", PT_MAX_LINE_MIB);
       return PT_READ_ERROR;
     }
 

@@ -117,10 +117,9 @@ pt_log_intervals_offer (PtLogIntervals *self, PtLogRecord *record, GError **erro
   if (!tracer)
     return NULL;
   if (self->totals.n_objects > PT_LOG_MAX_OBJECTS || self->runs->len > MAX_RUNS) {
-    g_set_error (
-        error, PT_ERROR, PT_ERROR_FAILED,
-        "it has more than %d elements, pads and threads, or %d processes; read it in parts",
-        PT_LOG_MAX_OBJECTS, MAX_RUNS);
+    pt_fail (error,
+             "it has more than %d elements, pads and threads, or %d processes; read it in parts",
+             PT_LOG_MAX_OBJECTS, MAX_RUNS);
     return NULL;
   }
 

@@ -45,8 +45,8 @@ fail (const Log *self, GError **error)
 static PtReadStatus
 refuse_contents (const Log *self, GError **error)
 {
-  g_set_error_literal (
-      error, PT_ERROR, PT_ERROR_FAILED,
+  pt_fail (
+      error, "%s",
       self->is_utf16 ? "it is UTF-16; convert it with iconv -f utf-16 -t utf-8"
       : self->mentions_tracers
           ? "it has no records of the tracers that pipetop reads; set GST_DEBUG=GST_TRACER:7 and "
@@ -245,10 +245,10 @@ pt_log_reader_new (const char *path, double interval_s, gboolean follow, GError 
   self->fd = from_input ? fcntl (STDIN_FILENO, F_DUPFD_CLOEXEC, 3)
                         : open (path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
   if (self->fd < 0 || fstat (self->fd, &file) != 0 || isatty (self->fd) || S_ISDIR (file.st_mode)) {
-    g_set_error_literal (error, PT_ERROR, PT_ERROR_FAILED,
-                         self->fd < 0        ? g_strerror (errno)
-                         : isatty (self->fd) ? "it is a terminal; pipe the log into pipetop"
-                                             : "it is a folder; name the debug log itself");
+    pt_fail (error, "%s",
+             self->fd < 0        ? g_strerror (errno)
+             : isatty (self->fd) ? "it is a terminal; pipe the log into pipetop"
+                                 : "it is a folder; name the debug log itself");
     fail (self, error);
     return NULL;
   }

@@ -1,6 +1,7 @@
 #include "collectors/log/record.h"
 
 #include "model/metrics.h"
+#include "model/text.h"
 
 #include <string.h>
 
@@ -9,23 +10,6 @@
 #define MAX_HOUR_DIGITS 5
 /* GST_CLOCK_TIME_NONE, and a difference that came out negative. */
 #define MAX_NS 9e18
-
-/* Copies @line without its colour codes. */
-static void
-copy_plain (GString *plain, const char *line, const char *end)
-{
-  g_string_truncate (plain, 0);
-  for (const char *escape; (escape = memchr (line, '\033', end - line));) {
-    g_string_append_len (plain, line, escape - line);
-    line = escape + 1;
-    if (line < end && *line == '[') {
-      for (line++; line < end && !g_ascii_isalpha (*line);)
-        line++;
-      line += line < end;
-    }
-  }
-  g_string_append_len (plain, line, end - line);
-}
 
 /* Ends the word before *@end with a NUL and moves *@end to its start, which is returned. */
 static char *
@@ -138,7 +122,9 @@ pt_log_record_parse (PtLogRecord *record, const char *line, gsize length, GStrin
   /* A file that was emptied under its writer starts with a hole. */
   const char *hole = memrchr (line, '\0', length);
 
-  copy_plain (scratch, hole ? hole + 1 : line, line + length);
+  const char *start = hole ? hole + 1 : line;
+
+  pt_text_append_plain (g_string_truncate (scratch, 0), start, line + length - start);
 
   char *mark = strstr (scratch->str, MARK), *end = scratch->str + scratch->len;
 

@@ -1,7 +1,5 @@
 #include "collectors/log/tracers.h"
 
-#include "collectors/board/formats.h"
-
 #include <string.h>
 
 #define MAX_DEVICES 1024

@@ -322,9 +322,9 @@ pt_replay_parse (json_t *root, const PtSnapshot *previous, GError **error)
   double format = within (self, json_object_get (root, "format"), "format", 1, MAX_VALUE);
 
   if (format > PT_FORMAT) {
-    g_set_error (error, PT_ERROR, PT_ERROR_FAILED,
-                 "it has format %.0f, and this pipetop reads up to format %d; use a newer pipetop",
-                 format, PT_FORMAT);
+    pt_fail (error,
+             "it has format %.0f, and this pipetop reads up to format %d; use a newer pipetop",
+             format, PT_FORMAT);
     return NULL;
   }
 

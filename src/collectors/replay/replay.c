@@ -74,11 +74,8 @@ parse_line (Replay *self, const PtLine *line, PtSnapshot **snapshot, GError **er
 
   PtLine rest = { start + result.position, (gsize) (end - start - result.position), TRUE };
 
-  if (find (&rest, "\"time_s\"")) {
-    g_set_error (error, PT_ERROR, PT_ERROR_FAILED,
-                 "it holds several snapshots; put each on a line of its own");
-    return FALSE;
-  }
+  if (find (&rest, "\"time_s\""))
+    return pt_fail (error, "it holds several snapshots; put each on a line of its own");
   *snapshot = pt_replay_parse (root, self->previous, error);
   return *snapshot != NULL;
 }
@@ -92,13 +89,12 @@ accept_snapshot (Replay *self, PtSnapshot *snapshot, GError **error)
   self->previous = snapshot;
   /* Times are rounded, so a very short interval may end when the one before did. */
   if (previous && (snapshot->time_s < previous->time_s ||
-                   (snapshot->time_s == previous->time_s && snapshot->interval_s > 0.002))) {
-    g_set_error (error, PT_ERROR, PT_ERROR_FAILED,
-                 "time goes from %.3f s to %.3f s, as if several runs were joined; keep each run "
-                 "in a file of its own",
-                 previous->time_s, snapshot->time_s);
-    return FALSE;
-  }
+                   (snapshot->time_s == previous->time_s && snapshot->interval_s > 0.002)))
+    return pt_fail (
+        error,
+        "time goes from %.3f s to %.3f s, as if several runs were joined; keep each run "
+        "in a file of its own",
+        previous->time_s, snapshot->time_s);
   if (self->damage)
     pt_snapshot_add_event (snapshot, PT_NO_BLOCK, DAMAGE_EVENT);
   self->damage = PT_DAMAGE_NONE;
@@ -176,17 +172,15 @@ static PtReadStatus
 finish (Replay *self, GError **error)
 {
   if (self->previous && self->damage == PT_DAMAGE_CERTAIN)
-    g_set_error (error, PT_ERROR, PT_ERROR_FAILED, "it is damaged after %.3f s",
-                 self->previous->time_s);
+    pt_fail (error, "it is damaged after %.3f s", self->previous->time_s);
   else if (self->previous)
     return PT_READ_END;
   else if (self->damage)
-    g_set_error (error, PT_ERROR, PT_ERROR_FAILED,
-                 "it is cut short or damaged before its first snapshot ends");
+    pt_fail (error, "it is cut short or damaged before its first snapshot ends");
   else
-    g_set_error (error, PT_ERROR, PT_ERROR_FAILED,
-                 "it holds no snapshot; --replay takes a recording, or UTF-8 JSON with a snapshot "
-                 "on each line (jq -c), and --log takes a tracer log");
+    pt_fail (error,
+             "it holds no snapshot; --replay takes a recording, or UTF-8 JSON with a snapshot "
+             "on each line (jq -c), and --log takes a tracer log");
   return PT_READ_ERROR;
 }
 
@@ -326,10 +320,9 @@ pt_replay_reader_new (const char *path, GError **error)
   self->fd = from_input ? fcntl (STDIN_FILENO, F_DUPFD_CLOEXEC, 3)
                         : open (path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
   if (self->fd < 0 || fstat (self->fd, &file) != 0 || isatty (self->fd)) {
-    g_set_error_literal (error, PT_ERROR, PT_ERROR_FAILED,
-                         self->fd < 0
-                             ? g_strerror (errno)
-                             : "it is a terminal; pipe the output of pipetop --json into it");
+    pt_fail (error, "%s",
+             self->fd < 0 ? g_strerror (errno)
+                          : "it is a terminal; pipe the output of pipetop --json into it");
     name_the_file (self, error);
     return NULL;
   }

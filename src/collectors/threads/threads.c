@@ -179,8 +179,7 @@ pt_threads_collector_new (int pid, const PtThreadsSettings *settings, GError **e
                          : errno == EACCES || errno == EPERM ? "run pipetop as its owner or as root"
                                                              : "it may have ended";
 
-    g_set_error (error, PT_ERROR, PT_ERROR_FAILED, "Cannot read process %d: %s; %s", pid,
-                 g_strerror (errno), remedy);
+    pt_fail (error, "Cannot read process %d: %s; %s", pid, g_strerror (errno), remedy);
     free_threads (&self->collector);
     return NULL;
   }

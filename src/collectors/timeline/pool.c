@@ -1,5 +1,6 @@
 #include "collectors/timeline/pool.h"
 
+#include "feed/sequence.h"
 #include "model/error.h"
 #include "model/snapshot.h"
 #include "target/memfd.h"
@@ -67,8 +68,8 @@ pt_pool_open (int pid, GError **error)
             : mmap (NULL, sizeof (PtTimelinePool), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 
   if (memory == MAP_FAILED) {
-    g_set_error (error, PT_ERROR, PT_ERROR_FAILED, "Cannot read the timeline of process %d: %s",
-                 pid, fault ? fault : g_strerror (errno));
+    pt_fail (error, "Cannot read the timeline of process %d: %s", pid,
+             fault ? fault : g_strerror (errno));
     if (fd >= 0)
       close (fd);
     return NULL;
@@ -79,7 +80,7 @@ pt_pool_open (int pid, GError **error)
   pool->fd = fd;
   /* Never 0, and no earlier monitor's. */
   pool->request = g_random_int () | 1;
-  __atomic_store_n (&pool->shared->request, pool->request, __ATOMIC_RELAXED);
+  pt_store (pool->shared->request, pool->request);
   return pool;
 }
 
@@ -115,12 +116,11 @@ list_chunks (const PtTimelinePool *shared)
   GArray *entries = g_array_new (FALSE, FALSE, sizeof (Entry));
 
   for (guint word = 0; word < G_N_ELEMENTS (shared->taken); word++) {
-    for (guint32 bits = __atomic_load_n (&shared->taken[word], __ATOMIC_RELAXED); bits;
-         bits &= bits - 1) {
+    for (guint32 bits = pt_load (shared->taken[word]); bits; bits &= bits - 1) {
       guint place = 32 * word + __builtin_ctz (bits);
       const PtTimelineChunk *chunk = &shared->chunks[place];
 
-      if (__atomic_load_n (&chunk->state, __ATOMIC_ACQUIRE) != 0)
+      if (pt_acquire (chunk->state) != 0)
         g_array_append_vals (entries, &(Entry){ chunk->thread, chunk->sequence, place }, 1);
     }
   }
@@ -133,7 +133,7 @@ read_chunk (PtPool *pool, const Entry *entry, PtChunkFunc func, gpointer data)
 {
   PtTimelinePool *shared = pool->shared;
   PtTimelineChunk *chunk = &shared->chunks[entry->place], copy;
-  guint32 state = __atomic_load_n (&chunk->state, __ATOMIC_ACQUIRE);
+  guint32 state = pt_acquire (chunk->state);
   guint count = MIN (state & PT_TIMELINE_COUNT_MASK, PT_TIMELINE_CHUNK_EVENTS);
   guint first = pool->n_read[entry->place];
   gpointer thread = GUINT_TO_POINTER (entry->thread);
@@ -151,7 +151,7 @@ read_chunk (PtPool *pool, const Entry *entry, PtChunkFunc func, gpointer data)
   else
     g_hash_table_insert (pool->sequences, thread, GUINT_TO_POINTER (entry->sequence + 1));
   pool->n_read[entry->place] = 0;
-  __atomic_store_n (&chunk->state, 0, __ATOMIC_RELAXED);
+  pt_store (chunk->state, 0);
   __atomic_fetch_and (&shared->taken[entry->place / 32], ~(1U << entry->place % 32),
                       __ATOMIC_RELEASE);
 }
@@ -159,7 +159,7 @@ read_chunk (PtPool *pool, const Entry *entry, PtChunkFunc func, gpointer data)
 void
 pt_pool_read (PtPool *pool, PtChunkFunc func, gpointer data)
 {
-  if (__atomic_load_n (&pool->shared->granted, __ATOMIC_ACQUIRE) != pool->request)
+  if (pt_acquire (pool->shared->granted) != pool->request)
     return;
 
   g_autoptr (GArray) entries = list_chunks (pool->shared);
@@ -173,7 +173,7 @@ pt_pool_read (PtPool *pool, PtChunkFunc func, gpointer data)
   /* Only now, so that an overrun pool has one long gap and not a short one after each chunk. */
   __atomic_fetch_add (&pool->shared->freed, 1, __ATOMIC_RELEASE);
 
-  guint32 dropped = __atomic_load_n (&pool->shared->dropped, __ATOMIC_RELAXED);
+  guint32 dropped = pt_load (pool->shared->dropped);
 
   pool->dropped += dropped - pool->last_dropped;
   pool->last_dropped = dropped;

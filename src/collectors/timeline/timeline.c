@@ -134,15 +134,12 @@ get_block (PtTimeline *self, guint32 serial)
 static int
 find_tid (const PtTimeline *self, int own_tid)
 {
-  g_autofree char *path = g_strdup_printf ("/proc/%d/task", self->pid);
-  g_autoptr (GDir) tasks = self->contained ? g_dir_open (path, 0, NULL) : NULL;
+  g_autoptr (GArray) tids = self->contained ? pt_proc_tids (self->pid) : NULL;
 
-  for (const char *name; tasks && (name = g_dir_read_name (tasks));) {
-    int tid = (int) strtol (name, NULL, 10);
-
-    if (!g_hash_table_contains (self->by_tid, GINT_TO_POINTER (tid)) &&
-        pt_proc_status_number (self->pid, tid, "NSpid") == own_tid)
-      return tid;
+  PT_EACH (int, tid, tids) {
+    if (!g_hash_table_contains (self->by_tid, GINT_TO_POINTER (*tid)) &&
+        pt_proc_status_number (self->pid, *tid, "NSpid") == own_tid)
+      return *tid;
   }
   return own_tid;
 }

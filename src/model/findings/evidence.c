@@ -31,9 +31,10 @@ PtNode *
 pt_evidence_node (const PtEvidence *evidence, PtBlockId id)
 {
   const PtBlock *block = pt_snapshot_find_block (evidence->snapshot, id);
-  const PtBlock *first = (const PtBlock *) (gpointer) evidence->snapshot->blocks->data;
 
-  return block ? &g_array_index (evidence->nodes, PtNode, block - first) : NULL;
+  return block ? &g_array_index (evidence->nodes, PtNode,
+                                 pt_snapshot_block_place (evidence->snapshot, block))
+               : NULL;
 }
 
 static gboolean

@@ -74,12 +74,6 @@ pt_block_is_in (const PtBlock *block, const char *state)
   return g_strcmp0 (block->state, state) == 0;
 }
 
-static inline double
-pt_or_zero (double value)
-{
-  return pt_known (value) ? value : 0;
-}
-
 /* The rules, in the other files of this folder. */
 void pt_find_stalls (PtEvidence *evidence);
 void pt_find_bottlenecks (PtEvidence *evidence);

@@ -2,6 +2,7 @@
 
 #include "config.h"
 #include "model/error.h"
+#include "model/snapshot.h"
 #include "target/attach/processor.h"
 #include "target/maps.h"
 #include "target/proc.h"
@@ -17,17 +18,6 @@
 #define SEARCH_STEP 65536
 #define MAX_SEARCHED_SIZE (16 << 20)
 
-gboolean
-pt_host_refuse (GError **error, const char *format, ...)
-{
-  va_list args;
-
-  va_start (args, format);
-  g_propagate_error (error, g_error_new_valist (PT_ERROR, PT_ERROR_FAILED, format, args));
-  va_end (args);
-  return FALSE;
-}
-
 /* Yama does not restrict the reading of `maps`, so it is the cause only where that is allowed. */
 static gboolean
 explain_permission (int pid, GError **error)
@@ -35,20 +25,20 @@ explain_permission (int pid, GError **error)
   char text[8];
 
   if (!pt_proc_read (AT_FDCWD, text, sizeof text, "/proc/%d/maps", pid) && geteuid () != 0)
-    return pt_host_refuse (error, "it is not yours to debug; run pipetop with sudo");
+    return pt_fail (error, "it is not yours to debug; run pipetop with sudo");
   if (!pt_proc_read (AT_FDCWD, text, sizeof text, "/proc/sys/kernel/yama/ptrace_scope"))
     text[0] = '0';
   if (text[0] == '3')
-    return pt_host_refuse (error, "Yama forbids debugging until the next boot "
-                                  "(kernel.yama.ptrace_scope is 3); " PT_RESTART_TRACED);
+    return pt_fail (error, "Yama forbids debugging until the next boot "
+                           "(kernel.yama.ptrace_scope is 3); " PT_RESTART_TRACED);
   if (geteuid () == 0)
-    return pt_host_refuse (error, "root may not debug it here; give pipetop CAP_SYS_PTRACE (in a "
-                                  "container, --cap-add SYS_PTRACE), or " PT_RESTART_TRACED);
+    return pt_fail (error, "root may not debug it here; give pipetop CAP_SYS_PTRACE (in a "
+                           "container, --cap-add SYS_PTRACE), or " PT_RESTART_TRACED);
   if (text[0] != '0')
-    return pt_host_refuse (error, "Yama restricts debugging; run pipetop with sudo, or "
-                                  "`sudo sysctl kernel.yama.ptrace_scope=0`");
-  return pt_host_refuse (error, "a security policy forbids debugging it; run pipetop with sudo, "
-                                "or " PT_RESTART_TRACED);
+    return pt_fail (error, "Yama restricts debugging; run pipetop with sudo, or "
+                           "`sudo sysctl kernel.yama.ptrace_scope=0`");
+  return pt_fail (error, "a security policy forbids debugging it; run pipetop with sudo, "
+                         "or " PT_RESTART_TRACED);
 }
 
 gboolean
@@ -57,13 +47,12 @@ pt_host_explain (int pid, int cause, GError **error)
   PtProcStat stat;
 
   if (!pt_proc_stat (pid, &stat) || pt_proc_stat_has_ended (&stat))
-    return pt_host_refuse (error, "it has ended");
+    return pt_fail (error, "it has ended");
   if (cause == EPERM || cause == EACCES)
     return explain_permission (pid, error);
   if (cause == ENOTSUP)
-    return pt_host_refuse (error, "it runs with a shadow stack; " PT_RESTART_TRACED);
-  return pt_host_refuse (error, "it cannot be debugged (%s); " PT_RESTART_TRACED,
-                         g_strerror (cause));
+    return pt_fail (error, "it runs with a shadow stack; " PT_RESTART_TRACED);
+  return pt_fail (error, "it cannot be debugged (%s); " PT_RESTART_TRACED, g_strerror (cause));
 }
 
 gboolean
@@ -72,24 +61,21 @@ pt_host_check_untraced (int pid, int tid, GError **error)
   int debugger = (int) pt_proc_status_number (pid, tid, "TracerPid");
 
   return debugger <= 0 ||
-         pt_host_refuse (error, "it is already traced by process %d; detach that debugger first",
-                         debugger);
+         pt_fail (error, "it is already traced by process %d; detach that debugger first",
+                  debugger);
 }
 
 /* Each thread has filters of its own, and the tracer runs on any that streams. */
 static gboolean
 check_unconfined (int pid, GError **error)
 {
-  g_autofree char *path = g_strdup_printf ("/proc/%d/task", pid);
-  g_autoptr (GDir) threads = g_dir_open (path, 0, NULL);
+  g_autoptr (GArray) tids = pt_proc_tids (pid);
 
-  for (const char *name; threads && (name = g_dir_read_name (threads));) {
-    int tid = (int) g_ascii_strtoll (name, NULL, 10);
-
-    if (pt_proc_status_number (pid, tid, "Seccomp") > 0)
-      return pt_host_refuse (
-          error, "it is confined by seccomp, which could kill it for loading the tracer; %s",
-          PT_RESTART_TRACED);
+  PT_EACH (int, tid, tids) {
+    if (pt_proc_status_number (pid, *tid, "Seccomp") > 0)
+      return pt_fail (error,
+                      "it is confined by seccomp, which could kill it for loading the tracer; %s",
+                      PT_RESTART_TRACED);
   }
   return TRUE;
 }
@@ -103,7 +89,7 @@ check_architecture (int pid, const PtMapping *libc, GError **error)
     return pt_host_explain (pid, errno, error);
   if (header.e_machine != pt_processor.elf_machine ||
       header.e_ident[EI_CLASS] != (sizeof (gulong) == 8 ? ELFCLASS64 : ELFCLASS32))
-    return pt_host_refuse (error, "it is of another architecture; use a pipetop built for that");
+    return pt_fail (error, "it is of another architecture; use a pipetop built for that");
   return TRUE;
 }
 
@@ -189,8 +175,7 @@ find_functions (PtHost *host, const PtMaps *maps, const PtMapping *libc, GError 
   host->once = symbol_of (pid, find_library (maps, "libglib-2.0.so"), "g_once_impl");
   host->sigreturn = find_sigreturn (pid, maps, libc);
   if (!host->dlopen || !host->dlerror || !host->syscall || !host->once || !host->sigreturn)
-    return pt_host_refuse (error, "its C library is not one that pipetop knows; %s",
-                           PT_RESTART_TRACED);
+    return pt_fail (error, "its C library is not one that pipetop knows; %s", PT_RESTART_TRACED);
   return TRUE;
 }
 
@@ -213,7 +198,7 @@ pt_host_examine (PtHost *host, int pid, GError **error)
 
   *host = (PtHost){ .pid = pid };
   if (pt_processor.elf_machine == EM_NONE)
-    return pt_host_refuse (error, "that needs x86-64 or Arm; " PT_RESTART_TRACED);
+    return pt_fail (error, "that needs x86-64 or Arm; " PT_RESTART_TRACED);
 
   g_autoptr (PtMaps) maps = read_maps (pid, error);
 
@@ -223,17 +208,17 @@ pt_host_examine (PtHost *host, int pid, GError **error)
   const PtMapping *libc = find_libc (maps);
 
   if (!libc)
-    return pt_host_refuse (error, "it is statically linked and cannot load the tracer; link it "
-                                  "dynamically, or leave out --attach to see its threads");
+    return pt_fail (error, "it is statically linked and cannot load the tracer; link it "
+                           "dynamically, or leave out --attach to see its threads");
   if (!check_architecture (pid, libc, error))
     return FALSE;
   if (!find_library (maps, "libgstreamer-1.0.so"))
-    return pt_host_refuse (error, "it has not loaded GStreamer; leave out --attach to see its "
-                                  "threads, or choose another process");
+    return pt_fail (error, "it has not loaded GStreamer; leave out --attach to see its "
+                           "threads, or choose another process");
   if (!pt_host_check_untraced (pid, pid, error) || !check_unconfined (pid, error))
     return FALSE;
   if (pt_proc_stat (pid, &stat) && stat.state == 'T')
-    return pt_host_refuse (error, "it is stopped; continue it with `kill -CONT %d`", pid);
+    return pt_fail (error, "it is stopped; continue it with `kill -CONT %d`", pid);
   return find_functions (host, maps, libc, error);
 }
 
@@ -266,8 +251,8 @@ pt_host_update_guest (int pid, PtGuest *guest, GError **error)
       (guest->status || errno != EFAULT))
     return pt_host_explain (pid, errno, error);
   if (!guest->entry || strncmp (status.version, PT_VERSION, sizeof status.version) != 0)
-    return pt_host_refuse (error, "it holds the tracer of another version of pipetop; use that "
-                                  "version, or restart the process");
+    return pt_fail (error, "it holds the tracer of another version of pipetop; use that "
+                           "version, or restart the process");
   guest->state = status.state;
   return TRUE;
 }

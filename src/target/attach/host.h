@@ -39,6 +39,3 @@ gboolean pt_host_update_guest (int pid, PtGuest *guest, GError **error);
 
 /* Says why ptrace or a read of its memory failed with errno @cause. Returns FALSE. */
 gboolean pt_host_explain (int pid, int cause, GError **error);
-
-/* Sets @error and returns FALSE. */
-gboolean pt_host_refuse (GError **error, const char *format, ...) G_GNUC_PRINTF (2, 3);

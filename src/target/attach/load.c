@@ -1,5 +1,6 @@
 #include "target/attach/load.h"
 
+#include "model/error.h"
 #include "model/text.h"
 #include "target/attach/borrow.h"
 #include "target/memfd.h"
@@ -76,8 +77,8 @@ fill_memory_file (int pid, const char *name, GBytes *contents)
 static Outcome
 fail_copy (int cause, GError **error)
 {
-  pt_host_refuse (error, "the tracer could not be handed to it (%s); %s", g_strerror (cause),
-                  PT_RESTART_TRACED);
+  pt_fail (error, "the tracer could not be handed to it (%s); %s", g_strerror (cause),
+           PT_RESTART_TRACED);
   return FAILED;
 }
 
@@ -132,10 +133,10 @@ explain_failure (Load *load, GError **error)
 
   g_autofree char *cause = pt_text_make_printable (text);
 
-  pt_host_refuse (error,
-                  "it could not load the tracer (%s); install a pipetop built for its system "
-                  "where it runs, and attach with that",
-                  cause);
+  pt_fail (error,
+           "it could not load the tracer (%s); install a pipetop built for its system "
+           "where it runs, and attach with that",
+           cause);
   return FAILED;
 }
 
@@ -223,6 +224,6 @@ pt_load (const PtHost *host, const char *library, GError **error)
 
   /* It may have been stopped, or have ended, in the meantime. */
   return pt_host_examine (&again, host->pid, error) &&
-         pt_host_refuse (error, "none of its threads paused at a safe place within a second; try "
-                                "again, or " PT_RESTART_TRACED);
+         pt_fail (error, "none of its threads paused at a safe place within a second; try "
+                         "again, or " PT_RESTART_TRACED);
 }

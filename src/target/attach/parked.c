@@ -135,7 +135,7 @@ enum {
 static int
 rank_of (int pid, const PtParked *parked)
 {
-  char name[32];
+  char name[PT_PROC_NAME_SIZE];
 
   if (parked->wait == PT_WAIT_LOCK)
     return RANK_LOCKED;
@@ -143,8 +143,7 @@ rank_of (int pid, const PtParked *parked)
     return RANK_MAIN;
   if (parked->wait == PT_WAIT_CONDITION)
     return RANK_WAITING;
-  if (pt_proc_read (AT_FDCWD, name, sizeof name, "/proc/%d/task/%d/comm", pid, parked->tid) &&
-      strcmp (name, "gmain\n") == 0)
+  if (pt_proc_thread_name (pid, parked->tid, name) && strcmp (name, "gmain") == 0)
     return RANK_HELPER;
   return RANK_SLEEPING;
 }
@@ -165,21 +164,16 @@ has_waited_long (PtParkedSearch *search, int tid, gint64 now_us)
 gboolean
 pt_parked_find (PtParkedSearch *search, PtParked *parked)
 {
-  g_autofree char *path = g_strdup_printf ("/proc/%d/task", search->pid);
-  g_autoptr (GDir) threads = g_dir_open (path, 0, NULL);
+  g_autoptr (GArray) tids = pt_proc_tids (search->pid);
   g_autoptr (PtMaps) maps = pt_maps_read (search->pid, NULL);
   gint64 now_us = g_get_monotonic_time ();
   int best = RANK_NONE;
 
-  if (!threads || !maps)
+  if (!maps)
     return FALSE;
-  for (int seen = 0; best > (seen < EARLY_THREADS ? RANK_HELPER : RANK_MAIN); seen++) {
-    const char *name = g_dir_read_name (threads);
-
-    if (!name)
-      break;
-
-    int tid = (int) g_ascii_strtoll (name, NULL, 10);
+  for (guint seen = 0; seen < tids->len && best > (seen < EARLY_THREADS ? RANK_HELPER : RANK_MAIN);
+       seen++) {
+    int tid = g_array_index (tids, int, seen);
     PtParked candidate;
 
     if (!read_parked (search->pid, tid, &candidate) || !has_room (search->pid, maps, &candidate))

@@ -1,5 +1,6 @@
 #include "tracer/attach/memory.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/syscall.h>
@@ -38,23 +39,21 @@ pt_memory_list_heaps (void)
   return heaps;
 }
 
-int
+static int
+compare_address (const void *key, const void *element)
+{
+  guintptr address = *(const guintptr *) key;
+  const PtRange *range = element;
+
+  return (address >= range->end) - (address < range->start);
+}
+
+gpointer
 pt_memory_find_range (GArray *ranges, guintptr address)
 {
-  guint size = g_array_get_element_size (ranges);
-
-  for (guint low = 0, high = ranges->len; low < high;) {
-    guint middle = (low + high) / 2;
-    const PtRange *range = (const PtRange *) (ranges->data + middle * size);
-
-    if (address < range->start)
-      high = middle;
-    else if (address >= range->end)
-      low = middle + 1;
-    else
-      return (int) middle;
-  }
-  return -1;
+  return ranges->len ? bsearch (&address, ranges->data, ranges->len,
+                                g_array_get_element_size (ranges), compare_address)
+                     : NULL;
 }
 
 GArray *

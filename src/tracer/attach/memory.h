@@ -14,9 +14,9 @@ gboolean pt_memory_read (guintptr address, void *buffer, gsize size);
 /* The private, writable memory that no file backs, as PtRange by rising address. */
 GArray *pt_memory_list_heaps (void);
 
-/* The index of the element that holds @address in a sorted array whose elements each start with a
- * PtRange, or -1. */
-int pt_memory_find_range (GArray *ranges, guintptr address);
+/* The element that holds @address in a sorted array whose elements each start with a PtRange, or
+ * NULL. */
+gpointer pt_memory_find_range (GArray *ranges, guintptr address);
 
 /* The ids of this process's threads, as int. */
 GArray *pt_memory_list_threads (void);

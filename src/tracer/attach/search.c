@@ -24,7 +24,7 @@ search_stacks (PtClaims *claims, GArray *heaps)
       guintptr word = g_array_index (stack, guintptr, j);
 
       if (word && word % sizeof (guintptr) == 0 && g_hash_table_add (tried, (gpointer) word) &&
-          pt_memory_find_range (heaps, word) >= 0)
+          pt_memory_find_range (heaps, word))
         pt_claims_try (claims, word);
     }
   }

@@ -54,9 +54,8 @@ find_home (const Survey *survey, GArray *stack)
   };
 
   for (guint i = stack->len; i > 0; i--) {
-    int found = pt_memory_find_range (survey->libraries, g_array_index (stack, guintptr, i - 1));
     const PtLibrary *library =
-        found < 0 ? NULL : &g_array_index (survey->libraries, PtLibrary, found);
+        pt_memory_find_range (survey->libraries, g_array_index (stack, guintptr, i - 1));
 
     if (library && !has_any_prefix (library->name, runtimes))
       return library;
@@ -115,7 +114,7 @@ choose_by_context (const Survey *survey, GPtrArray *candidates, GArray *stack)
     guintptr word = g_array_index (stack, guintptr, i);
     gpointer context[CONTEXT_WORDS];
 
-    if (word % sizeof word != 0 || pt_memory_find_range (survey->heaps, word) < 0 ||
+    if (word % sizeof word != 0 || !pt_memory_find_range (survey->heaps, word) ||
         !pt_memory_read (word, context, sizeof context))
       continue;
     for (guint j = 0; j < CONTEXT_WORDS; j++)

@@ -1,6 +1,8 @@
 #include "tracer/timeline/timeline.h"
 
+#include "feed/clock.h"
 #include "feed/timeline.h"
+#include "tracer/sharing.h"
 #include "tracer/timeline/spans.h"
 
 #include <errno.h>
@@ -9,8 +11,6 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
-#include <sys/resource.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 /* A thread's place in the pool. */
@@ -28,8 +28,7 @@ typedef struct {
 
 int pt_timeline_on;
 
-static int pool_fd = -1;
-static ino_t pool_inode;
+static PtSharedFile pool_file;
 static PtTimelinePool *pool; /* mapped on the first request, and for good: threads may be in it */
 static guint32 recording;    /* counts the grants; published after the pool is emptied */
 static guint32 granted;
@@ -208,57 +207,21 @@ pt_timeline_thread_ends (PtThread *thread)
   free (g_steal_pointer (&thread->timeline));
 }
 
-/* An application may close descriptors that it does not know, and reuse their numbers. */
-static gboolean
-pool_fd_is_ours (void)
-{
-  struct stat status;
-
-  return pool_fd >= 0 && fstat (pool_fd, &status) == 0 && status.st_ino == pool_inode &&
-         status.st_size == sizeof (PtTimelinePool);
-}
-
-static void
-make_pool (void)
-{
-  struct rlimit limit;
-  struct stat status;
-
-  /* Passing the limit would raise SIGXFSZ. */
-  if (getrlimit (RLIMIT_FSIZE, &limit) != 0 || limit.rlim_cur < sizeof (PtTimelinePool))
-    return;
-
-  int fd = memfd_create (PT_TIMELINE_NAME, MFD_CLOEXEC | MFD_ALLOW_SEALING);
-
-  if (fd >= 0 && ftruncate (fd, sizeof (PtTimelinePool)) == 0 &&
-      fcntl (fd, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL) == 0 &&
-      fstat (fd, &status) == 0) {
-    pool_inode = status.st_ino;
-    pool_fd = fd;
-  } else if (fd >= 0) {
-    close (fd);
-  }
-}
-
 static gboolean
 map_pool (void)
 {
-  void *memory = mmap (NULL, sizeof *pool, PROT_READ | PROT_WRITE, MAP_SHARED, pool_fd, 0);
-
-  if (memory == MAP_FAILED)
-    return FALSE;
-  madvise (memory, sizeof *pool, MADV_DONTFORK);
-  madvise (memory, sizeof *pool, MADV_DONTDUMP);
-  pool = memory;
-  return TRUE;
+  pool = pt_map_sparse (sizeof *pool, pool_file.fd);
+  if (pool)
+    madvise (pool, sizeof *pool, MADV_DONTFORK);
+  return pool != NULL;
 }
 
 /* Zeroes the chunks and gives their memory back. */
 static void
 empty_pool (void)
 {
-  fallocate (pool_fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, offsetof (PtTimelinePool, taken),
-             sizeof *pool - offsetof (PtTimelinePool, taken));
+  fallocate (pool_file.fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
+             offsetof (PtTimelinePool, taken), sizeof *pool - offsetof (PtTimelinePool, taken));
   pt_store (pool->dropped, 0);
 }
 
@@ -269,19 +232,16 @@ stop (void)
     return;
   pt_store (pt_timeline_on, FALSE);
   pt_spans_connect (NULL);
-  if (pool_fd_is_ours ())
+  if (pt_shared_file_is_ours (&pool_file))
     empty_pool ();
 }
 
 void
 pt_timeline_tick (gboolean watched)
 {
-  struct flock lock = { .l_type = F_RDLCK, .l_whence = SEEK_SET };
-
-  if (pool_fd < 0)
-    make_pool ();
-  if (!watched || !pool_fd_is_ours () || fcntl (pool_fd, F_OFD_GETLK, &lock) != 0 ||
-      lock.l_type == F_UNLCK || !(pool || map_pool ())) {
+  if (!pool_file.fd)
+    pt_shared_file_create (&pool_file, PT_TIMELINE_NAME, sizeof *pool);
+  if (!watched || !pt_shared_file_is_locked (&pool_file) || !(pool || map_pool ())) {
     stop ();
     return;
   }
@@ -304,10 +264,9 @@ pt_timeline_tick (gboolean watched)
 void
 pt_timeline_forget (void)
 {
-  if (pool_fd_is_ours ())
-    close (pool_fd);
+  pt_shared_file_close (&pool_file);
   pt_timeline_on = FALSE;
-  pool_fd = -1;
+
   pool = NULL;
   granted = 0;
 }
