@@ -1,7 +1,7 @@
 monitor_sources = files(
-  'cli/alarm.c', 'cli/ending.c', 'cli/inspector.c', 'cli/live.c', 'cli/message.c', 'cli/outlet.c',
-  'cli/parse.c', 'cli/playback.c', 'cli/profiling.c', 'cli/session.c', 'cli/signals.c',
-  'cli/targets.c', 'cli/tracing.c', 'cli/watch.c',
+  'cli/alarm.c', 'cli/ending.c', 'cli/inspector.c', 'cli/live.c', 'cli/message.c', 'cli/options.c',
+  'cli/outlet.c', 'cli/parse.c', 'cli/playback.c', 'cli/profiling.c', 'cli/session.c',
+  'cli/signals.c', 'cli/targets.c', 'cli/tracing.c', 'cli/watch.c',
 
   'cli/commands/diff.c', 'cli/commands/graph.c', 'cli/commands/monitor.c', 'cli/commands/profile.c',
   'cli/commands/report.c', 'cli/commands/trace.c',
@@ -29,7 +29,7 @@ monitor_sources = files(
   'collectors/gstreamer/readings.c', 'collectors/gstreamer/times.c',
   'collectors/gstreamer/whereabouts.c',
 
-  'collectors/input/lines.c', 'collectors/input/members.c',
+  'collectors/input/file.c', 'collectors/input/lines.c', 'collectors/input/members.c',
 
   'collectors/log/core.c', 'collectors/log/gauges.c', 'collectors/log/intervals.c',
   'collectors/log/log.c', 'collectors/log/record.c', 'collectors/log/rows.c',
@@ -41,10 +41,11 @@ monitor_sources = files(
 
   'collectors/timeline/pool.c', 'collectors/timeline/timeline.c',
 
-  'export/comparison.c', 'export/filename.c', 'export/graph.c', 'export/graph_label.c',
-  'export/json.c', 'export/json_writer.c', 'export/output.c', 'export/perfetto.c',
-  'export/perfetto_file.c', 'export/profile_dot.c', 'export/profile_text.c', 'export/prometheus.c',
-  'export/recording.c', 'export/render.c', 'export/report.c', 'export/table.c', 'export/text.c',
+  'export/comparison.c', 'export/costs.c', 'export/dot.c', 'export/filename.c', 'export/graph.c',
+  'export/graph_label.c', 'export/json.c', 'export/json_writer.c', 'export/output.c',
+  'export/perfetto.c', 'export/perfetto_file.c', 'export/profile_dot.c', 'export/profile_text.c',
+  'export/prometheus.c', 'export/recording.c', 'export/render.c', 'export/report.c',
+  'export/report_csv.c', 'export/table.c', 'export/text.c',
 
   'model/compare.c', 'model/filter.c', 'model/flow.c', 'model/format.c', 'model/histogram.c',
   'model/history.c', 'model/metrics.c', 'model/profile.c', 'model/rate.c', 'model/schema.c',
@@ -87,8 +88,9 @@ subdir('tracer')
 
 # Programs that pipetop runs, so that their libraries stay out of its own memory.
 if gvc_dep.found()
-  executable('pipetop-render', 'helpers/render.c', include_directories: includes,
-    c_args: strict_args, dependencies: [glib_dep, gvc_dep], install: true, install_dir: helper_dir)
+  executable('pipetop-render', 'helpers/render.c', 'export/output.c',
+    include_directories: includes, c_args: strict_args, dependencies: [glib_dep, gvc_dep],
+    install: true, install_dir: helper_dir)
 endif
 executable('pipetop-demo', 'helpers/demo.c', include_directories: includes,
   c_args: strict_args, dependencies: gst_dep, install: true, install_dir: helper_dir)

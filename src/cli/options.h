@@ -1,4 +1,4 @@
-/* The command line. */
+/* The values of the command line. */
 #pragma once
 
 #include <glib.h>
@@ -32,3 +32,19 @@ typedef struct {
   double slow_call_s; /* --when-slower-than, or 0 */
   char **arguments;   /* what is left before --; never NULL */
 } PtOptions;
+
+/* What is given as text and checked afterwards. */
+typedef struct {
+  char *replay, *log, *interval, *count, *duration, *filter, *slow_call;
+  gboolean demo, version;
+} PtGiven;
+
+void pt_given_clear (PtGiven *given);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (PtGiven, pt_given_clear)
+
+/* Completes @options from @given, and refuses values and combinations that make no sense. */
+gboolean pt_options_take (PtOptions *options, const PtGiven *given, GError **error);
+void pt_options_clear (PtOptions *options);
+
+/* "20ms", "1.5s", "500us" or "2m", in seconds; FALSE without a unit or unless it is above 0. */
+gboolean pt_parse_duration (const char *text, double *seconds);

@@ -1,6 +1,7 @@
 #include "export/graph.h"
 
 #include "config.h"
+#include "export/dot.h"
 #include "export/filename.h"
 #include "export/graph_label.h"
 #include "model/error.h"

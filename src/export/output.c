@@ -1,7 +1,13 @@
 #include "export/output.h"
 
+#include "model/error.h"
+
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 gboolean
@@ -28,4 +34,44 @@ pt_output_write (int fd, gconstpointer data, gsize size, const char *what, GErro
       return pt_output_fail (what, error);
   }
   return TRUE;
+}
+
+static gboolean
+write_beside (const char *path, gconstpointer data, gsize size, gboolean replace, GError **error)
+{
+  g_autofree char *resolved = realpath (path, NULL);
+  const char *target = resolved ? resolved : path;
+  g_autofree char *temporary = g_strconcat (target, ".XXXXXX", NULL);
+  struct stat old;
+
+  /* A rename would put the file in the place of a device, or of a link that leads nowhere. */
+  if (lstat (target, &old) == 0 && !S_ISREG (old.st_mode))
+    return pt_fail (error, "Cannot write %s: it is not a regular file; name one that is", path);
+
+  int fd = g_mkstemp_full (temporary, O_WRONLY | O_CLOEXEC, 0666);
+
+  if (fd < 0)
+    return pt_output_fail (path, error);
+
+  gboolean ok = pt_output_write (fd, data, size, path, error);
+
+  if (close (fd) != 0 && ok)
+    ok = pt_output_fail (path, error);
+  if (ok && replace && rename (temporary, target) != 0)
+    ok = pt_output_fail (path, error);
+  if (!ok || !replace)
+    unlink (temporary);
+  return ok;
+}
+
+gboolean
+pt_output_replace (const char *path, gconstpointer data, gsize size, GError **error)
+{
+  return write_beside (path, data, size, TRUE, error);
+}
+
+gboolean
+pt_output_check_replaceable (const char *path, GError **error)
+{
+  return write_beside (path, "", 0, FALSE, error);
 }

@@ -8,3 +8,11 @@ gboolean pt_output_write (int fd, gconstpointer data, gsize size, const char *wh
 
 /* Sets that error from errno, and returns FALSE. */
 gboolean pt_output_fail (const char *what, GError **error);
+
+/* Puts @data at @path whole or not at all, with an error as above. A link stays a link. It does not
+ * wait for the disk, as g_file_set_contents() would, and node_exporter ignores its temporary file.
+ */
+gboolean pt_output_replace (const char *path, gconstpointer data, gsize size, GError **error);
+
+/* Fails as that would, and changes nothing. */
+gboolean pt_output_check_replaceable (const char *path, GError **error);

@@ -1,6 +1,6 @@
 #include "export/profile.h"
 
-#include "export/render.h"
+#include "export/dot.h"
 #include "model/format.h"
 
 #include <string.h>

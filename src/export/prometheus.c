@@ -2,21 +2,14 @@
 #include "export/json.h"
 #include "export/output.h"
 #include "export/writer.h"
-#include "model/error.h"
 #include "model/schema.h"
 #include "model/text.h"
 
-#include <fcntl.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 typedef struct {
   PtWriter writer;
   char *path;
-  char *name;
   char *file_label; /* sets what belongs to no process apart from the same in another pipetop's file
                      */
   GString *text;
@@ -291,28 +284,6 @@ append_machine (Prometheus *self, const PtSnapshot *snapshot)
   }
 }
 
-/* Writes the text beside the file, under a name that node_exporter ignores, and with @commit moves
- * it into place. g_file_set_contents() would wait for the disk each time. */
-static gboolean
-replace_file (Prometheus *self, gboolean commit, GError **error)
-{
-  g_autofree char *temporary = g_strconcat (self->path, ".XXXXXX", NULL);
-  int fd = g_mkstemp_full (temporary, O_WRONLY | O_CLOEXEC, 0666);
-
-  if (fd < 0)
-    return pt_output_fail (self->name, error);
-
-  gboolean ok = pt_output_write (fd, self->text->str, self->text->len, self->name, error);
-
-  if (close (fd) != 0 && ok)
-    ok = pt_output_fail (self->name, error);
-  if (ok && commit && rename (temporary, self->path) != 0)
-    ok = pt_output_fail (self->name, error);
-  if (!ok || !commit)
-    unlink (temporary);
-  return ok;
-}
-
 static gboolean
 write_metrics (PtWriter *writer, const PtSnapshot *snapshot, GError **error)
 {
@@ -325,7 +296,7 @@ write_metrics (PtWriter *writer, const PtSnapshot *snapshot, GError **error)
   append_links (self->text, snapshot, block_labels);
   append_findings (self, snapshot, block_labels);
   append_machine (self, snapshot);
-  return replace_file (self, TRUE, error);
+  return pt_output_replace (self->path, self->text->str, self->text->len, error);
 }
 
 static gboolean
@@ -335,7 +306,7 @@ close_metrics (PtWriter *writer, GError **error)
 
   g_string_free (self->text, TRUE);
   g_free (self->file_label);
-  g_free (self->name);
+
   g_free (self->path);
   g_free (self);
   return TRUE;
@@ -345,24 +316,15 @@ PtWriter *
 pt_prometheus_writer_new (const char *path, GError **error)
 {
   g_autofree char *name = pt_text_make_printable (path), *base = g_path_get_basename (name);
-  g_autofree char *resolved = realpath (path, NULL);
-  struct stat file;
 
-  /* A rename would put the file in the place of a device or of a link to one. */
-  if (lstat (resolved ? resolved : path, &file) == 0 && !S_ISREG (file.st_mode)) {
-    pt_fail (error, "%s is not a regular file; give --metrics a name like pipetop.prom", name);
+  if (!pt_output_check_replaceable (path, error))
     return NULL;
-  }
 
   Prometheus *self = g_new (Prometheus, 1);
 
   *self = (Prometheus){ { write_metrics, close_metrics },
-                        g_strdup (resolved ? resolved : path),
-                        g_steal_pointer (&name),
+                        g_strdup (path),
                         g_string_free (label (g_string_new (NULL), "file", base), FALSE),
                         g_string_new (NULL) };
-  if (replace_file (self, FALSE, error))
-    return &self->writer;
-  close_metrics (&self->writer, NULL);
-  return NULL;
+  return &self->writer;
 }

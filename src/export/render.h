@@ -15,10 +15,3 @@ typedef void (*PtRenderDone) (const char *path, const GError *error, gpointer da
 /* Returns at once. @done is called once, later, from GLib's default main context. If pipetop exits
  * first, it is never called. */
 void pt_render_async (const char *dot, const char *path, PtRenderDone done, gpointer data);
-
-/* Appends @text for use between dot's double quotes, so that it is drawn as it is. A newline breaks
- * the line. */
-void pt_dot_append_quoted (GString *dot, const char *text);
-
-/* A fill colour for a @heat from 0 (white) to 1 (red), on which black text reads well. */
-const char *pt_dot_heat_colour (double heat);

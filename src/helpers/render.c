@@ -1,7 +1,10 @@
 /* pipetop-render FORMAT PATH: lays out the dot text on standard input and writes the picture.
  * On failure its last line on standard error says why. It finishes even if pipetop has gone. */
+#include "export/output.h"
+
 #include <glib.h>
 #include <gvc.h>
+#include <string.h>
 #include <unistd.h>
 
 #define TIME_LIMIT_S 120
@@ -47,10 +50,10 @@ draw (GVC_t *context, Agraph_t *graph, const char *format, const char *file)
     return g_strdup_printf ("Graphviz has no plugin for %s; install graphviz, or write a .dot file",
                             format);
 
-  gboolean written = g_file_set_contents (file, picture, (gssize) length, &error);
+  gboolean written = pt_output_replace (file, picture, length, &error);
 
   gvFreeRenderData (picture);
-  return written ? NULL : g_strdup (error->message);
+  return written ? NULL : g_strdup (strrchr (error->message, ':') + 2);
 }
 
 int

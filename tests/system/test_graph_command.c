@@ -1,4 +1,5 @@
 #include "config.h"
+#include "export/dot.h"
 #include "export/graph.h"
 #include "support/cases.h"
 #include "support/recordings.h"

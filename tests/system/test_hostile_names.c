@@ -78,7 +78,7 @@ static void
 in_metrics (void **state)
 {
   g_autoptr (PtRun) run =
-      pt_run ("-b -n 2 --replay %s/run.gz --metrics %s/replayed.prom", folder, folder);
+      pt_run ("-b --replay %s/run.gz --metrics %s/replayed.prom", folder, folder);
   g_autofree char *text = read_output ("replayed.prom");
   g_auto (GStrv) lines = g_strsplit (text, "\n", -1);
 
@@ -93,7 +93,7 @@ in_metrics (void **state)
 static void
 in_graphs (void **state)
 {
-  g_autoptr (PtRun) run = pt_run ("graph -n 1 --replay %s/run.gz -o %s/graph.%s", folder, folder,
+  g_autoptr (PtRun) run = pt_run ("graph --replay %s/run.gz -o %s/graph.%s", folder, folder,
                                   PT_HAVE_GRAPHVIZ ? "svg" : "dot");
   g_autofree char *text = read_output (PT_HAVE_GRAPHVIZ ? "graph.svg" : "graph.dot");
 

@@ -1,6 +1,6 @@
 /* pipetop profile, on programs whose functions burn 60, 30 and 10%. */
 #include "config.h"
-#include "export/render.h"
+#include "export/dot.h"
 #include "support/burn.h"
 #include "support/follow.h"
 #include "support/recordings.h"

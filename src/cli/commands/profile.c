@@ -67,7 +67,7 @@ show (const PtProfile *profile, const char *path, GError **error)
 
   if (!path)
     return pt_output_write (STDOUT_FILENO, text, strlen (text), "the output", error);
-  if (is_folded (path) ? !g_file_set_contents (path, text, -1, error)
+  if (is_folded (path) ? !pt_output_replace (path, text, strlen (text), error)
                        : !pt_render (text, path, error))
     return FALSE;
   printf ("Wrote %s: %.2f s of CPU in %s\n", path, profile->total_s, profile->subject);

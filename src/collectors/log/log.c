@@ -1,24 +1,19 @@
 #include "collectors/log/log.h"
 
+#include "collectors/input/file.h"
 #include "collectors/input/lines.h"
 #include "collectors/log/intervals.h"
 #include "model/error.h"
-#include "model/text.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 /* A followed log that has not grown for this long, and an interval, shows what it has. */
 #define QUIET_S 2
 
 typedef struct {
   PtReader reader;
-  char *name;
-  int fd;
-  gboolean is_file;
+  PtInputFile file;
   gboolean follow;
   double interval_s;
   PtLines *lines;
@@ -38,7 +33,7 @@ typedef struct {
 static PtReadStatus
 fail (const Log *self, GError **error)
 {
-  g_prefix_error (error, "Cannot read %s: ", self->name);
+  g_prefix_error (error, "Cannot read %s: ", self->file.name);
   return PT_READ_ERROR;
 }
 
@@ -76,7 +71,7 @@ go_to (Log *self, goffset offset)
 static gboolean
 is_followed (const Log *self)
 {
-  return self->follow && self->is_file && !pt_lines_are_compressed (self->lines);
+  return self->follow && self->file.is_regular && !pt_lines_are_compressed (self->lines);
 }
 
 /* A carriage return ends a line too. PT_READ_SNAPSHOT stands for a line. */
@@ -127,7 +122,7 @@ wait_for_growth (Log *self, PtSnapshot **snapshot, GError **error)
 {
   struct stat file;
 
-  if (fstat (self->fd, &file) != 0)
+  if (fstat (self->file.fd, &file) != 0)
     return PT_READ_END;
 
   double quiet_s = g_get_real_time () / 1e6 - file.st_mtime - 1;
@@ -221,9 +216,7 @@ free_log (PtReader *reader)
   g_clear_pointer (&self->lines, pt_lines_free);
   pt_log_intervals_free (self->intervals);
   g_string_free (self->scratch, TRUE);
-  if (self->fd >= 0)
-    close (self->fd);
-  g_free (self->name);
+  pt_input_file_clear (&self->file);
   g_free (self);
 }
 
@@ -232,31 +225,24 @@ pt_log_reader_new (const char *path, double interval_s, gboolean follow, GError 
 {
   Log *self = g_new0 (Log, 1);
   g_autoptr (PtReader) reader = &self->reader;
-  gboolean from_input = g_str_equal (path, "-");
-  g_autofree char *base_name = g_path_get_basename (from_input ? "log" : path);
-  struct stat file;
+
+  g_autofree char *base_name = g_path_get_basename (g_str_equal (path, "-") ? "log" : path);
 
   *reader = (PtReader){ .next = next, .free = free_log, .fd = -1, .end_s = PT_UNKNOWN };
-  self->name = pt_text_make_printable (from_input ? "standard input" : path);
+
   self->follow = follow;
   self->interval_s = interval_s;
   self->intervals = pt_log_intervals_new (base_name, interval_s);
   self->scratch = g_string_new (NULL);
-  self->fd = from_input ? fcntl (STDIN_FILENO, F_DUPFD_CLOEXEC, 3)
-                        : open (path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
-  if (self->fd < 0 || fstat (self->fd, &file) != 0 || isatty (self->fd) || S_ISDIR (file.st_mode)) {
-    pt_fail (error, "%s",
-             self->fd < 0        ? g_strerror (errno)
-             : isatty (self->fd) ? "it is a terminal; pipe the log into pipetop"
-                                 : "it is a folder; name the debug log itself");
+  if (!pt_input_file_open (&self->file, path, "the debug log", error)) {
     fail (self, error);
     return NULL;
   }
-  self->is_file = S_ISREG (file.st_mode);
-  self->lines = pt_lines_new (self->fd, self->is_file);
-  if (self->is_file)
+
+  self->lines = pt_lines_new (self->file.fd, self->file.is_regular);
+  if (self->file.is_regular)
     reader->seek = seek;
   else
-    reader->fd = self->fd;
+    reader->fd = self->file.fd;
   return g_steal_pointer (&reader);
 }

@@ -1,24 +1,18 @@
 #include "collectors/replay/replay.h"
 
+#include "collectors/input/file.h"
 #include "collectors/input/lines.h"
 #include "collectors/input/members.h"
 #include "collectors/replay/parse.h"
 #include "model/error.h"
-#include "model/text.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #define DAMAGE_EVENT "A damaged part of the recording was skipped"
 
 typedef struct {
   PtReader reader;
-  char *name;
-  int fd;
-  goffset size; /* of a regular file */
+  PtInputFile file;
   PtLines *lines;
   guint64 line_number; /* counted only from the file's start */
   gboolean from_start;
@@ -164,7 +158,7 @@ advance (Replay *self, double time_s, GError **error)
 static void
 name_the_file (Replay *self, GError **error)
 {
-  g_prefix_error (error, "Cannot replay %s: ", self->name);
+  g_prefix_error (error, "Cannot replay %s: ", self->file.name);
 }
 
 /* What it means that nothing more comes. */
@@ -226,8 +220,9 @@ seek (PtReader *reader, double time_s, GError **error)
   if (!(time_s <= reader->end_s))
     time_s = reader->end_s;
 
-  goffset member =
-      pt_lines_are_compressed (self->lines) ? pt_member_find (self->fd, self->size, time_s) : 0;
+  goffset member = pt_lines_are_compressed (self->lines)
+                       ? pt_member_find (self->file.fd, self->file.size, time_s)
+                       : 0;
 
   if (member > 0 || !self->previous || self->previous->time_s >= time_s)
     restart (self, member);
@@ -266,12 +261,12 @@ last_time_from (Replay *self, goffset offset)
 static double
 find_end (Replay *self)
 {
-  goffset offset = self->size;
+  goffset offset = self->file.size;
 
   for (goffset span = 1;; span *= 4) {
-    offset = MAX (MIN (offset, self->size - span), 0);
+    offset = MAX (MIN (offset, self->file.size - span), 0);
     if (pt_lines_are_compressed (self->lines))
-      offset = pt_member_find (self->fd, offset, INFINITY);
+      offset = pt_member_find (self->file.fd, offset, INFINITY);
 
     double end_s = last_time_from (self, offset);
 
@@ -287,9 +282,7 @@ free_replay (PtReader *reader)
 
   g_clear_pointer (&self->previous, pt_snapshot_unref);
   g_clear_pointer (&self->lines, pt_lines_free);
-  if (self->fd >= 0)
-    close (self->fd);
-  g_free (self->name);
+  pt_input_file_clear (&self->file);
   g_free (self);
 }
 
@@ -308,30 +301,19 @@ pt_replay_reader_new (const char *path, GError **error)
 {
   Replay *self = g_new0 (Replay, 1);
   g_autoptr (PtReader) reader = &self->reader;
-  gboolean from_input = g_str_equal (path, "-");
-  struct stat file;
 
   *reader = (PtReader){
     .next = read_next, .free = free_replay, .fd = -1, .end_s = PT_UNKNOWN, .has_findings = TRUE
   };
   self->from_start = TRUE;
-  self->name = pt_text_make_printable (from_input ? "standard input" : path);
-  /* A copy of standard input, since the screen takes its keys from the terminal instead. */
-  self->fd = from_input ? fcntl (STDIN_FILENO, F_DUPFD_CLOEXEC, 3)
-                        : open (path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
-  if (self->fd < 0 || fstat (self->fd, &file) != 0 || isatty (self->fd)) {
-    pt_fail (error, "%s",
-             self->fd < 0 ? g_strerror (errno)
-                          : "it is a terminal; pipe the output of pipetop --json into it");
+  if (!pt_input_file_open (&self->file, path, "a recording or the output of --json", error)) {
     name_the_file (self, error);
     return NULL;
   }
 
-  gboolean is_stream = !S_ISREG (file.st_mode) && !S_ISDIR (file.st_mode);
-
-  self->lines = pt_lines_new (self->fd, !is_stream);
-  if (is_stream) {
-    reader->fd = self->fd;
+  self->lines = pt_lines_new (self->file.fd, self->file.is_regular);
+  if (!self->file.is_regular) {
+    reader->fd = self->file.fd;
     return g_steal_pointer (&reader);
   }
 
@@ -339,7 +321,7 @@ pt_replay_reader_new (const char *path, GError **error)
 
   if (read_next (reader, &first, error) != PT_READ_SNAPSHOT)
     return NULL;
-  self->size = file.st_size;
+
   reader->seek = seek;
   reader->hurry = hurry;
   reader->end_s = fmax (find_end (self), first->time_s);
