@@ -37,6 +37,7 @@ arrivals_of (const PtFeedFlow *flow)
   return (PtArrivals){ .count = (double) flow->buffers,
                        .bytes = (double) flow->bytes,
                        .last_s = (double) flow->last_ns / 1e9,
+                       .gaps = (double) flow->gaps,
                        .gaps_s = (double) flow->gaps_ns / 1e9,
                        .gap_squares = isfinite (flow->gap_squares) ? flow->gap_squares / 1e18 : 0,
                        .first_s = (double) flow->first_ns / 1e9,
@@ -50,12 +51,12 @@ read_flow (PtMirror *mirror, PtMirrorInlet *inlet, const PtFeedInlet *record)
   const PtFeedFlow *before = &inlet->flow;
   PtFeedFlow flow;
 
-  inlet->now.gap_ms = inlet->now.jitter_ms = PT_UNKNOWN;
+  inlet->rate.gap_ms = inlet->rate.jitter_ms = PT_UNKNOWN;
   if (!pt_read_record (&flow, &record->flow, sizeof flow))
     return;
 
   PtArrivals earlier = arrivals_of (before), later = arrivals_of (&flow);
-  double gaps = pt_growth (before->gaps, flow.gaps);
+
   double timed = pt_growth (before->timed, flow.timed);
   double spanned_ns = pt_growth (before->spanned_ns, flow.spanned_ns);
 
@@ -64,13 +65,7 @@ read_flow (PtMirror *mirror, PtMirrorInlet *inlet, const PtFeedInlet *record)
   inlet->now.buffers = pt_growth (before->buffers, flow.buffers);
   inlet->now.bytes = pt_growth (before->bytes, flow.bytes);
   inlet->now.sampled = timed < inlet->now.buffers;
-  if (gaps > 0) {
-    double mean_s = (later.gaps_s - earlier.gaps_s) / gaps;
-    double variance = (later.gap_squares - earlier.gap_squares) / gaps - mean_s * mean_s;
 
-    inlet->now.gap_ms = mean_s * 1e3;
-    inlet->now.jitter_ms = gaps > 1 ? sqrt (MAX (variance, 0)) * 1e3 : PT_UNKNOWN;
-  }
   if (timed > 0) {
     gboolean all_spanned = pt_growth (before->spanned, flow.spanned) == timed && spanned_ns > 0;
 
@@ -246,8 +241,8 @@ add_input (PtMirror *mirror, PtMirrorInlet *inlet)
   input->flags = spell_flags (mirror->snapshot, inlet->flow.buffer_flags);
   input->v[PT_INPUT_PER_S] = if_measured (inlet, inlet->rate.per_s);
   input->v[PT_INPUT_BYTES_PER_S] = if_measured (inlet, inlet->rate.bytes_per_s);
-  input->v[PT_INPUT_GAP_MS] = inlet->now.gap_ms;
-  input->v[PT_INPUT_JITTER_MS] = inlet->now.jitter_ms;
+  input->v[PT_INPUT_GAP_MS] = inlet->rate.gap_ms;
+  input->v[PT_INPUT_JITTER_MS] = inlet->rate.jitter_ms;
   input->v[PT_INPUT_PTS_S] = stamp (&inlet->flow, inlet->flow.pts, 1e9);
   input->v[PT_INPUT_DTS_S] = stamp (&inlet->flow, inlet->flow.dts, 1e9);
   input->v[PT_INPUT_DURATION_MS] = stamp (&inlet->flow, inlet->flow.duration, 1e6);

@@ -66,7 +66,7 @@ struct PtMirrorInlet {
     PtMirrorBlock *block;
     PtMirrorOutlet *peer;
     PtMirrorInlet *next_input, *next_output, *next_link;
-    double buffers, bytes, gap_ms, jitter_ms;
+    double buffers, bytes;
     gboolean sampled;
   } now;
 };

@@ -5,74 +5,12 @@
 /* Timers fire at most once a second, so records closer than this belong to one report. */
 #define MIN_PERIOD_S 0.2
 
-void
-pt_log_arrivals_add (PtLogArrivals *arrivals, double time_s, double bytes)
-{
-  time_s = MAX (time_s, arrivals->last_s);
-  if (arrivals->count == 0) {
-    arrivals->first_s = time_s;
-    arrivals->before_s = arrivals->total > 0 ? arrivals->last_s : PT_UNKNOWN;
-  }
-  if (arrivals->total > 0) {
-    double gap_s = time_s - arrivals->last_s;
-
-    arrivals->gap_sum_s += gap_s;
-    arrivals->gap_squares += gap_s * gap_s;
-  }
-  arrivals->last_s = time_s;
-  arrivals->count++;
-  arrivals->total++;
-  arrivals->bytes += bytes;
-  arrivals->total_bytes += bytes;
-}
-
-/* Counts gaps, not arrivals: one buffer more or less is a tenth of a second's count at 10/s. */
-static double
-rate_of_arrivals (const PtLogArrivals *arrivals, double start_s, double end_s)
-{
-  double length_s = end_s - start_s, n_gaps = arrivals->count, from_s = arrivals->before_s;
-
-  if (!pt_known (from_s)) {
-    from_s = arrivals->first_s;
-    n_gaps--;
-  } else if (n_gaps > 1 && from_s < start_s - length_s) {
-    from_s = start_s; /* it has resumed after a pause */
-  }
-
-  double span_s = arrivals->last_s - from_s;
-
-  if (n_gaps == 0)
-    return PT_UNKNOWN;
-  /* It has stopped, or it comes in bursts. */
-  if (end_s - arrivals->last_s > MAX (2 * span_s / n_gaps, length_s / 4))
-    return arrivals->count / (end_s - from_s);
-  return span_s > 0 && span_s >= MIN (length_s / 4, 0.1) ? n_gaps / span_s : PT_UNKNOWN;
-}
-
-PtLogRate
+PtRate
 pt_log_arrivals_close (PtLogArrivals *arrivals, double start_s, double end_s)
 {
-  PtLogRate rate = { PT_UNKNOWN, PT_UNKNOWN, PT_UNKNOWN, PT_UNKNOWN };
-
-  if (arrivals->total == 0)
-    return rate;
-  if (arrivals->count > 0) {
-    double n_gaps = arrivals->count - !pt_known (arrivals->before_s);
-
-    arrivals->per_s = rate_of_arrivals (arrivals, start_s, end_s);
-    arrivals->mean_bytes = arrivals->bytes / arrivals->count;
-    if (n_gaps > 0)
-      rate.gap_ms = 1e3 * arrivals->gap_sum_s / n_gaps;
-    if (n_gaps > 1)
-      rate.jitter_ms =
-          sqrt (fmax (1e6 * arrivals->gap_squares / n_gaps - rate.gap_ms * rate.gap_ms, 0));
-  } else if (!((end_s - arrivals->last_s) * arrivals->per_s <= 2)) {
-    arrivals->per_s = 0;
-  }
-  rate.per_s = arrivals->per_s;
-  rate.bytes_per_s = arrivals->per_s * arrivals->mean_bytes;
-  arrivals->count = arrivals->bytes = arrivals->gap_sum_s = arrivals->gap_squares = 0;
-  return rate;
+  pt_rate_update (&arrivals->rate, &arrivals->before, &arrivals->seen, start_s, end_s);
+  arrivals->before = arrivals->seen;
+  return arrivals->rate;
 }
 
 /* Returns whether the record begins a report. */

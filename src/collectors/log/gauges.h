@@ -2,35 +2,19 @@
  * `close` function gives the figure of the interval from @start_s to @end_s and begins the next. */
 #pragma once
 
-#include <glib.h>
+#include "model/metrics.h"
+#include "model/rate.h"
 
 /* Things that are logged one by one: buffers. */
 typedef struct {
-  double total;
-  double total_bytes;
-  double last_s;
+  PtArrivals seen; /* add to it with pt_arrivals_add() */
 
   /*< private >*/
-  double count;
-  double bytes;
-  double first_s;  /* of this interval */
-  double before_s; /* the last arrival before it */
-  double per_s;
-  double mean_bytes;
-  double gap_sum_s;
-  double gap_squares;
+  PtArrivals before;
+  PtRate rate;
 } PtLogArrivals;
 
-typedef struct {
-  double per_s;
-  double bytes_per_s;
-  double gap_ms;
-  double jitter_ms;
-} PtLogRate;
-
-/* @bytes may be unknown. */
-void pt_log_arrivals_add (PtLogArrivals *arrivals, double time_s, double bytes);
-PtLogRate pt_log_arrivals_close (PtLogArrivals *arrivals, double start_s, double end_s);
+PtRate pt_log_arrivals_close (PtLogArrivals *arrivals, double start_s, double end_s);
 
 /* A count or a level that a timer reports, with a period that the log does not state. */
 typedef struct {

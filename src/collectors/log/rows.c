@@ -12,7 +12,7 @@ typedef struct {
 
 /* A pad's figures from the best tracer that has any, or the sum over several pads. */
 typedef struct {
-  PtLogRate rate;
+  PtRate rate;
   double total;
   double total_bytes;
   double last_s;
@@ -86,8 +86,8 @@ static Flow
 close_pad (const Interval *interval, PtLogPad *pad)
 {
   Flow flow = { .rate = { pt_log_periodic_close (&pad->frames, interval->end_s),
-                          pt_log_periodic_close (&pad->bits, interval->end_s) / 8, PT_UNKNOWN,
-                          PT_UNKNOWN },
+                          pt_log_periodic_close (&pad->bits, interval->end_s) / 8,
+                          .gap_ms = PT_UNKNOWN, .jitter_ms = PT_UNKNOWN },
                 .last_s = PT_UNKNOWN,
                 .total_is_short = TRUE,
                 .n_pads = pad->frames.seen || pad->bits.seen };
@@ -96,18 +96,18 @@ close_pad (const Interval *interval, PtLogPad *pad)
   flow.total_bytes = round (pt_log_periodic_estimate_total (&pad->bits, pad->element->last_s) / 8);
   for (int kind = PT_LOG_N_COUNTERS - 1; kind >= 0; kind--) {
     PtLogArrivals *arrivals = &pad->arrivals[kind];
-    PtLogRate rate = pt_log_arrivals_close (arrivals, interval->start_s, interval->end_s);
+    PtRate rate = pt_log_arrivals_close (arrivals, interval->start_s, interval->end_s);
 
-    if (arrivals->total == 0)
+    if (arrivals->seen.count == 0)
       continue;
     flow.total_is_short = kind == PT_LOG_BY_SCHEDULE;
     if (flow.total_is_short)
       rate.bytes_per_s = flow.rate.bytes_per_s;
     else
-      flow.total_bytes = arrivals->total_bytes;
+      flow.total_bytes = arrivals->seen.bytes;
     flow.rate = rate;
-    flow.total = arrivals->total;
-    flow.last_s = arrivals->last_s;
+    flow.total = arrivals->seen.count;
+    flow.last_s = arrivals->seen.last_s;
     flow.n_pads = 1;
   }
   return flow;

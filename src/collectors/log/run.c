@@ -284,7 +284,7 @@ pt_log_thread_touch (PtLogRun *run, PtLogThread *thread, double time_s)
 void
 pt_log_pad_add_buffer (PtLogPad *pad, PtLogCounterKind kind, double time_s, double bytes)
 {
-  pt_log_arrivals_add (&pad->arrivals[kind], time_s, bytes);
+  pt_arrivals_add (&pad->arrivals[kind].seen, time_s, bytes);
   pt_log_element_touch (pad->element, time_s);
 }
 
