@@ -36,8 +36,9 @@ pt_options_clear (PtOptions *options)
   *options = (PtOptions){ 0 };
 }
 
-gboolean
-pt_parse_duration (const char *text, double *seconds)
+/* "20ms", "1.5s", "500us" or "2m", in seconds; FALSE without a unit or unless it is above 0. */
+static gboolean
+parse_duration (const char *text, double *seconds)
 {
   static const struct {
     const char *name;
@@ -62,7 +63,7 @@ take_seconds (const char *option, const char *text, double longest, double *seco
   if (!text)
     return TRUE;
   *seconds = g_ascii_strtod (text, &end);
-  if ((*end == '\0' || pt_parse_duration (text, seconds)) && *seconds >= SHORTEST_S &&
+  if ((*end == '\0' || parse_duration (text, seconds)) && *seconds >= SHORTEST_S &&
       *seconds <= longest)
     return TRUE;
   return pt_fail_usage (error, "%s takes seconds, from %g to %.0f, not \"%s\"", option, SHORTEST_S,
@@ -83,7 +84,7 @@ take_values (const PtGiven *given, PtOptions *options, GError **error)
   if (given->count && !g_ascii_string_to_unsigned (given->count, 10, 1, G_MAXINT, &count, NULL))
     return pt_fail_usage (error, "-n takes a whole number above 0, not \"%s\"", given->count);
   options->count = (int) count;
-  if (given->slow_call && !pt_parse_duration (given->slow_call, &options->slow_call_s))
+  if (given->slow_call && !parse_duration (given->slow_call, &options->slow_call_s))
     return pt_fail_usage (error,
                           "--when-slower-than takes a time with its unit, such as 20ms, not \"%s\"",
                           given->slow_call);

@@ -45,6 +45,3 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (PtGiven, pt_given_clear)
 /* Completes @options from @given, and refuses values and combinations that make no sense. */
 gboolean pt_options_take (PtOptions *options, const PtGiven *given, GError **error);
 void pt_options_clear (PtOptions *options);
-
-/* "20ms", "1.5s", "500us" or "2m", in seconds; FALSE without a unit or unless it is above 0. */
-gboolean pt_parse_duration (const char *text, double *seconds);

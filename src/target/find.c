@@ -51,6 +51,7 @@ pt_find_streaming_thread (int pid)
   return has_thread (pid, is_named_after_pad);
 }
 
+/* By the libraries that it has loaded, or by its threads' names if it is not ours to read. */
 static PtProcessKind
 find_kind (int pid, gboolean *forbidden)
 {
@@ -71,8 +72,8 @@ find_kind (int pid, gboolean *forbidden)
   return PT_KIND_OTHER;
 }
 
-PtProcessKind
-pt_find_kind (int pid)
+static PtProcessKind
+kind_of (int pid)
 {
   gboolean forbidden;
 
@@ -149,7 +150,7 @@ pt_find_candidates (GError **error)
     if (!can_be_watched (process) || process->n_threads < 2)
       continue;
 
-    PtProcessKind kind = pt_find_kind (process->pid);
+    PtProcessKind kind = kind_of (process->pid);
 
     if (kind != PT_KIND_OTHER)
       add_candidate (candidates, process, kind);
@@ -249,7 +250,7 @@ find_by_name (const char *name, GError **error)
     return 0;
   PT_EACH (PtSystemProcess, process, processes) {
     if (can_be_watched (process) && is_named (process, name)) {
-      PtProcessKind kind = pt_find_kind (process->pid);
+      PtProcessKind kind = kind_of (process->pid);
 
       add_candidate (kind == PT_KIND_OTHER ? others : streaming, process, kind);
     }

@@ -24,9 +24,6 @@ int pt_find_only_candidate (GError **error);
  * that it interprets. Of several with that name, only one may be a candidate. 0 on failure. */
 int pt_find_process (const char *pid_or_name, GError **error);
 
-/* By the libraries that it has loaded, or by its threads' names if it is not ours to read. */
-PtProcessKind pt_find_kind (int pid);
-
 /* Follows the kind of a process that may load its libraries late. It starts zeroed. */
 typedef struct {
   PtProcessKind kind;

@@ -15,20 +15,7 @@ typedef struct {
 static void
 arrive (Stream *stream, double at_s)
 {
-  PtArrivals *arrivals = &stream->arrivals;
-  double gap_s = at_s - arrivals->last_s;
-
-  arrivals->count++;
-  arrivals->bytes += 100;
-  arrivals->last_s = at_s;
-  if (arrivals->count == 1) {
-    arrivals->first_s = at_s;
-    arrivals->first_count = 1;
-    arrivals->first_bytes = 100;
-  } else {
-    arrivals->gaps_s += gap_s;
-    arrivals->gap_squares += gap_s * gap_s;
-  }
+  pt_arrivals_add (&stream->arrivals, at_s, 100);
 }
 
 static double
