@@ -90,7 +90,7 @@ a_thousand_elements_are_all_counted (void **state)
 static void
 past_the_limit_it_says_so (void **state)
 {
-  g_autoptr (PtRun) run = pt_run (WHOLE_RUN LIFECYCLE " chain 4200");
+  g_autoptr (PtRun) run = pt_run (WHOLE_RUN LIFECYCLE " hoard 4200");
 
   assert_int_equal (run->status, 0);
   assert_contains (run->out, "Over 4096 elements");
@@ -239,8 +239,12 @@ sampled_time_goes_to_the_right_block (void **state)
                              "identity ! ptspin name=slow cpu-us=10 ! identity ! identity ! "
                              "fakesink name=sink");
 
-  assert_between (pt_run_median (run, "slow", "cpu_pct") / pt_run_median (run, "fast", "cpu_pct"),
-                  5, 1000);
+  double us_per_pct = 1e4 / pt_run_median (run, "slow", "in_per_s");
+
+  assert_between (
+      (pt_run_median (run, "slow", "cpu_pct") - pt_run_median (run, "fast", "cpu_pct")) *
+          us_per_pct,
+      7, 20);
   assert_between (pt_run_median (run, "slow", "latency_ms.p50"), 0.009, 1);
   assert_between (pt_run_median (run, "sink", "in_per_s") / pt_run_median (run, "fast", "in_per_s"),
                   0.98, 1.02);

@@ -73,10 +73,10 @@ pt_claims_new (void)
   return self;
 }
 
-gboolean
-pt_claims_is_pad_class (const PtClaims *self, guintptr word)
+static inline gboolean
+is_pad_class (const PtClaims *self, guintptr word)
 {
-  return word >= self->lowest_class && word <= self->highest_class &&
+  return word - self->lowest_class <= self->highest_class - self->lowest_class &&
          g_hash_table_contains (self->pad_classes, (gpointer) word);
 }
 
@@ -88,7 +88,7 @@ is_live_pad (const PtClaims *self, guintptr address)
   const GObject *object = (const GObject *) &copy;
 
   return pt_memory_read (address, &copy, sizeof copy) &&
-         pt_claims_is_pad_class (self, (guintptr) object->g_type_instance.g_class) &&
+         is_pad_class (self, (guintptr) object->g_type_instance.g_class) &&
          (guintptr) copy.priv - address == self->private_distance && object->ref_count > 0;
 }
 
@@ -157,12 +157,22 @@ pt_claims_try (PtClaims *self, guintptr address)
 
   if (!pt_memory_read (address, &class, sizeof class))
     return;
-  if (pt_claims_is_pad_class (self, class))
+  if (is_pad_class (self, class))
     try_pad (self, address);
   /* The lock of a pad's task is that pad's stream lock. */
   else if (class == self->task_class &&
            pt_memory_read (address + G_STRUCT_OFFSET (GstTask, lock), &lock, sizeof lock))
     try_pad (self, lock - G_STRUCT_OFFSET (GstPad, stream_rec_lock));
+}
+
+void
+pt_claims_try_copy (PtClaims *self, guintptr start, const guintptr *copy, gsize n_words)
+{
+  /* GLib aligns an instance to two words. */
+  for (gsize i = 0; i < n_words; i += 2) {
+    if (G_UNLIKELY (is_pad_class (self, copy[i])))
+      try_pad (self, start + i * sizeof *copy);
+  }
 }
 
 guint

@@ -8,13 +8,12 @@ typedef struct PtClaims PtClaims;
 
 PtClaims *pt_claims_new (void);
 
-/* Whether an object whose first word is @word would be a pad. */
-gboolean pt_claims_is_pad_class (const PtClaims *claims, guintptr word);
-
 /* @address may be anything. If it is that of a pad, or of a pad's task, in a top-level element that
  * is not in the NULL state, that element is kept. */
 void pt_claims_try (PtClaims *claims, guintptr address);
 
+/* The same for each pad that lies in the memory at @start, of which @copy is a copy. */
+void pt_claims_try_copy (PtClaims *claims, guintptr start, const guintptr *copy, gsize n_words);
 guint pt_claims_count (const PtClaims *claims);
 
 /* Frees @claims. Returns the elements, each once and with a reference. */

@@ -30,17 +30,6 @@ search_stacks (PtClaims *claims, GArray *heaps)
   }
 }
 
-static void
-search_pages (PtClaims *claims, guintptr start, gsize size, guintptr *copy)
-{
-  if (!pt_memory_read (start, copy, size))
-    return;
-  for (gsize i = 0; i < size / sizeof *copy; i++) {
-    if (pt_claims_is_pad_class (claims, copy[i]))
-      pt_claims_try (claims, start + i * sizeof *copy);
-  }
-}
-
 /* Only pages that are in memory are read: the rest is mostly address space never used. */
 static void
 search_heap (PtClaims *claims, const PtRange *heap)
@@ -56,8 +45,8 @@ search_heap (PtClaims *claims, const PtRange *heap)
     for (gsize i = 0, run; i < n_pages; i += MAX (run, 1)) {
       for (run = 0; run < PAGES_PER_COPY && i + run < n_pages && resident[i + run] & 1;)
         run++;
-      if (run > 0)
-        search_pages (claims, at + i * page, run * page, copy);
+      if (run > 0 && pt_memory_read (at + i * page, copy, run * page))
+        pt_claims_try_copy (claims, at + i * page, copy, run * page / sizeof *copy);
     }
   }
 }
