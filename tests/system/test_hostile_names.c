@@ -10,6 +10,7 @@
 #define NAME "=E1\033]0;x\007\033[2J\n\"];Q2<b>&M3\\\xe6\x97\xa5W4\xff{$(id)}I5"
 
 static char *folder;
+static int n_until_named; /* snapshots, up to the first that has the name */
 
 static int
 make_recording (void **state)
@@ -21,6 +22,9 @@ make_recording (void **state)
       pt_run ("--json -d 0.2 --record %s/run.gz --metrics %s/run.prom -- '%s' named 20", folder,
               folder, PT_TEST_BUILT ("lifecycle"));
 
+  for (const char *at = run->out, *end = strstr (at, "Q2"); end && at < end;
+       at = strchr (at, '\n') + 1)
+    n_until_named++;
   return run->status;
 }
 
@@ -77,8 +81,8 @@ in_json_text_and_csv (void **state)
 static void
 in_metrics (void **state)
 {
-  g_autoptr (PtRun) run =
-      pt_run ("-b --replay %s/run.gz --metrics %s/replayed.prom", folder, folder);
+  g_autoptr (PtRun) run = pt_run ("-b -n %d --replay %s/run.gz --metrics %s/replayed.prom",
+                                  n_until_named, folder, folder);
   g_autofree char *text = read_output ("replayed.prom");
   g_auto (GStrv) lines = g_strsplit (text, "\n", -1);
 
