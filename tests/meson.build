@@ -17,7 +17,7 @@ system_tests = [
   'test_screen_live', 'test_threads', 'test_trace', 'test_tracer', 'test_watch',
 ]
 benchmarks = [
-  'bench_board', 'bench_seek',
+  'bench_board', 'bench_reads', 'bench_seek',
 ]
 fuzz_targets = [
   'fuzz_board', 'fuzz_feed', 'fuzz_gnuradio', 'fuzz_gprof', 'fuzz_log', 'fuzz_output', 'fuzz_proc',

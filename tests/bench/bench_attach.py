@@ -163,7 +163,7 @@ def main() -> None:
     hold()
     first_figures("4 elements", [live + "queue ! fakesink"], 300)
     first_figures("500 queues", [live + "queue ! " * 500 + "fakesink"], 300)
-    first_figures("2 GB heap", ["--heap", "2048", "identity ! fakesink async=false"], None)
+    first_figures("2 GB heap", ["--heap", "2048", "identity ! fakesink async=false"], 300)
     cost_after_detach()
     stress(int(sys.argv[1]) if len(sys.argv) > 1 else 1000)
 

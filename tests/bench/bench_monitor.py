@@ -102,6 +102,11 @@ def crowd(sleeping: int, waking: int, ratio: float, memory_mb: Optional[float]) 
                f"period-ms={500 if waking > 100 else 10}"]
     with running(command, sleeping + waking) as pid:
         compare(title, pid, (80, 24), ratio, memory_mb)
+        if not sleeping:
+            costs = measure({"htop": f"htop -d 10 -p {pid}",
+                             "reads": f"{shlex.quote(str(BUILT / 'bench_reads'))} {pid}"}, (80, 24))
+            report(f"{title}: CPU of the kernel's reads alone", costs["reads"][0] / costs["htop"][0],
+                   "x htop", f"{costs['reads'][0]:.2f} ms/s")
         compare_first_frame(title, pid, b"crowd")
 
 
