@@ -8,9 +8,9 @@ import re
 import subprocess
 import tempfile
 from pathlib import Path
-from typing import List, Sequence, Tuple
+from typing import List
 
-from harness import PIPETOP, report
+from harness import PIPETOP, cost, report
 
 MB = 1000 * 1000
 PIPELINE = ("audiotestsrc is-live=true samplesperbuffer=441 num-buffers=300 ! queue ! audioconvert "
@@ -33,14 +33,6 @@ def lengthen(lines: List[bytes], path: Path, size: int) -> None:
         file.writelines(line for line in lines if line.startswith(b"0:00:00."))
         for at in range(1, size // len(second) + 1):
             file.write((b"%d:%02d:%02d" % (at // 3600, at // 60 % 60, at % 60)).join(pieces))
-
-
-def cost(command: Sequence[str]) -> Tuple[float, float]:
-    """Seconds of CPU and the peak of resident MB. A child of this program would inherit its peak."""
-    done = subprocess.run(["/usr/bin/time", "-f", "%U %S %M", *command], check=True, text=True,
-                          stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
-    user_s, system_s, peak_kib = map(float, done.stderr.splitlines()[-1].split())
-    return user_s + system_s, peak_kib * 1024 / MB
 
 
 def main() -> None:

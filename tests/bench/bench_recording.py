@@ -11,9 +11,9 @@ import tempfile
 import zlib
 from pathlib import Path
 from statistics import median
-from typing import List, Sequence, Tuple
+from typing import List, Sequence
 
-from harness import BUILT, PIPETOP, report, snapshots
+from harness import BUILT, PIPETOP, cost, report, snapshots
 
 RECORD_S = 120
 MEMBER_MARK = b"\x1f\x8b\x08\x04\0\0\0\0\0\x03\x0c\0PT\x08\0"
@@ -31,14 +31,6 @@ THIRTY_ELEMENTS = """
 
 def launch(pipeline: str) -> List[str]:
     return ["--", "gst-launch-1.0", "-q", "--no-fault", *shlex.split(pipeline)]
-
-
-def cost(command: Sequence[str]) -> Tuple[float, float]:
-    """The CPU seconds and the peak megabytes of a command."""
-    done = subprocess.run(["time", "-f", "%U %S %M", *command], stdout=subprocess.DEVNULL,
-                          stderr=subprocess.PIPE, text=True, check=True)
-    user, system, kilobytes = map(float, done.stderr.split()[-3:])
-    return user + system, kilobytes / 1024
 
 
 def stretch(lines: Sequence[bytes], path: Path, minutes: int) -> None:

@@ -5,7 +5,7 @@ import os
 import subprocess
 import time
 from pathlib import Path
-from typing import Optional, Sequence
+from typing import Optional, Sequence, Tuple
 
 SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("PIPETOP_BUILD", SOURCE / "build")).resolve()
@@ -28,6 +28,14 @@ def report(name: str, value: float, unit: str, peer: str = "",
 def cpu_seconds(pid: int) -> float:
     """The CPU time so far of a running process, ended threads included."""
     return time.clock_gettime((~pid << 3) | 2)
+
+
+def cost(command: Sequence[str]) -> Tuple[float, float]:
+    """Seconds of CPU and the peak of resident MB. A child of this program would inherit its peak."""
+    done = subprocess.run(["/usr/bin/time", "-f", "%U %S %M", *command], check=True, text=True,
+                          stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+    user_s, system_s, peak_kib = map(float, done.stderr.splitlines()[-1].split())
+    return user_s + system_s, peak_kib / 1024
 
 
 def snapshots(arguments: Sequence[str], timeout: float = 120, **options) -> list:
