@@ -257,6 +257,9 @@ pt_terminal_open (const PtTerminalHandlers *handlers, gpointer data, GError **er
     return NULL;
   }
   owner = getpid ();
+  /* Until it has once come back from endwin(), ncurses makes a write of every cursor movement. */
+  endwin ();
+  refresh ();
   cbreak ();
   noecho ();
   nonl ();

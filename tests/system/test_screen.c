@@ -162,6 +162,46 @@ takes_keys_while_reading_a_pipe (void **state)
   pt_tmux_await_exit (0);
 }
 
+/* Starts the replay, and returns its process once it has drawn. */
+static pid_t
+run_with_known_pid (void)
+{
+  g_autofree char *path = g_build_filename (pt_tmux_folder (), "pid", NULL), *pid = NULL;
+
+  pt_tmux_run ("sh -c 'echo $$ > pid; exec \"$@\"' - " REPLAY);
+  pt_tmux_await ("unattributed");
+  assert_true (g_file_get_contents (path, &pid, NULL, NULL));
+  return (pid_t) g_ascii_strtoll (pid, NULL, 10);
+}
+
+static double
+count_writes (pid_t pid)
+{
+  g_autofree char *path = g_strdup_printf ("/proc/%d/io", pid), *text = NULL;
+
+  if (!g_file_get_contents (path, &text, NULL, NULL))
+    skip ();
+  return g_ascii_strtod (strstr (text, "syscw:") + strlen ("syscw:"), NULL);
+}
+
+/* Each write can become a packet of its own. */
+static void
+sends_a_frame_in_one_piece (void **state)
+{
+  pt_tmux_start (80, 24, "true");
+  pt_tmux_await_exit (0);
+
+  pid_t pid = run_with_known_pid ();
+
+  step_through ();
+
+  double before = count_writes (pid);
+
+  pt_tmux_keys ("2");
+  pt_tmux_await ("OUT/s");
+  assert_between (count_writes (pid) - before, 0, 5);
+}
+
 static void
 restores_the_terminal (void **state)
 {
@@ -181,12 +221,7 @@ restores_the_terminal (void **state)
   pt_tmux_keys ("F10");
   pt_tmux_await_exit (0);
   for (gsize i = 0; i < G_N_ELEMENTS (signals); i++) {
-    g_autofree char *path = g_build_filename (pt_tmux_folder (), "pid", NULL), *pid = NULL;
-
-    pt_tmux_run ("sh -c 'echo $$ > pid; exec \"$@\"' - " REPLAY);
-    pt_tmux_await ("unattributed");
-    assert_true (g_file_get_contents (path, &pid, NULL, NULL));
-    kill ((pid_t) g_ascii_strtoll (pid, NULL, 10), signals[i][0]);
+    kill (run_with_known_pid (), signals[i][0]);
     pt_tmux_await_exit (signals[i][1]);
   }
 }
@@ -240,6 +275,7 @@ main (void)
     cmocka_unit_test_teardown (answers_the_mouse, pt_tmux_stop),
     cmocka_unit_test_teardown (plays_a_recording, pt_tmux_stop),
     cmocka_unit_test_teardown (takes_keys_while_reading_a_pipe, pt_tmux_stop),
+    cmocka_unit_test_teardown (sends_a_frame_in_one_piece, pt_tmux_stop),
     cmocka_unit_test_teardown (restores_the_terminal, pt_tmux_stop),
     cmocka_unit_test_teardown (refuses_a_terminal_that_it_cannot_draw_on, pt_tmux_stop),
     cmocka_unit_test_teardown (keeps_settings, pt_tmux_stop),
