@@ -6,9 +6,9 @@ support_sources = [
 unit_tests = [
   'test_accelerators', 'test_board', 'test_compare', 'test_feed', 'test_findings', 'test_flow',
   'test_gnuradio_parts', 'test_graph', 'test_json', 'test_layout', 'test_log', 'test_manual',
-  'test_model', 'test_playback', 'test_proc', 'test_profile_views', 'test_prometheus', 'test_rate',
-  'test_recording', 'test_remote', 'test_screen_output', 'test_summary', 'test_text_output',
-  'test_timeline_events', 'test_ui', 'test_unwind_rules',
+  'test_model', 'test_output', 'test_playback', 'test_proc', 'test_profile_views',
+  'test_prometheus', 'test_rate', 'test_recording', 'test_remote', 'test_screen_output',
+  'test_summary', 'test_text_output', 'test_timeline_events', 'test_ui', 'test_unwind_rules',
 ]
 system_tests = [
   'test_attach', 'test_attach_loader', 'test_cases_counts', 'test_cases_time', 'test_command_line',

@@ -43,12 +43,14 @@ write_beside (const char *path, gconstpointer data, gsize size, gboolean replace
   const char *target = resolved ? resolved : path;
   g_autofree char *temporary = g_strconcat (target, ".XXXXXX", NULL);
   struct stat old;
+  gboolean exists = lstat (target, &old) == 0;
 
   /* A rename would put the file in the place of a device, or of a link that leads nowhere. */
-  if (lstat (target, &old) == 0 && !S_ISREG (old.st_mode))
+  if (exists && !S_ISREG (old.st_mode))
     return pt_fail (error, "Cannot write %s: it is not a regular file; name one that is", path);
 
-  int fd = g_mkstemp_full (temporary, O_WRONLY | O_CLOEXEC, 0666);
+  int fd =
+      g_mkstemp_full (temporary, O_WRONLY | O_CLOEXEC, exists ? (int) (old.st_mode & 0666) : 0666);
 
   if (fd < 0)
     return pt_output_fail (path, error);
