@@ -13,6 +13,8 @@ assert_keeps_up (const PtRun *run)
   assert_between (median ("q", "out_per_s"), 27, 33);
   assert_between (median ("slow", "out_per_s"), 27, 33);
   assert_between (median ("sink", "in_per_s"), 27, 33);
+  assert_between (median ("sink", "inputs.0.gap_ms"), 30, 37);
+  assert_between (median ("sink", "inputs.0.jitter_ms"), 0, 33);
   assert_between (median ("slow", "latency_ms.p50"), 9, 34);
   assert_between (median ("sink", "end_to_end_ms.p50"), 9, 150);
   assert_between (median ("q", "queue.buffers"), 0, 3);

@@ -52,6 +52,27 @@ a_steady_stream_reads_true_at_any_phase (void **state)
 }
 
 static void
+gaps_have_a_mean_and_a_spread (void **state)
+{
+  Stream stream = { 0 };
+
+  arrive (&stream, 0.5);
+  look (&stream, 0.5);
+  assert_true (isnan (stream.rate.gap_ms) && isnan (stream.rate.jitter_ms));
+  for (int i = 0; i < 10; i++) {
+    arrive (&stream, 0.51 + 0.04 * i);
+    arrive (&stream, 0.54 + 0.04 * i);
+  }
+  look (&stream, 0.9);
+  assert_between (stream.rate.gap_ms, 19.99, 20.01);
+  assert_between (stream.rate.jitter_ms, 9.99, 10.01);
+  arrive (&stream, 1.4);
+  look (&stream, 1.5);
+  assert_between (stream.rate.gap_ms, 499.9, 500.1);
+  assert_true (isnan (stream.rate.jitter_ms));
+}
+
+static void
 bursts_read_as_their_mean (void **state)
 {
   Stream stream = { 0 };
@@ -118,6 +139,7 @@ main (void)
 {
   const struct CMUnitTest tests[] = {
     cmocka_unit_test (a_steady_stream_reads_true_at_any_phase),
+    cmocka_unit_test (gaps_have_a_mean_and_a_spread),
     cmocka_unit_test (bursts_read_as_their_mean),
     cmocka_unit_test (it_falls_off_when_arrivals_stop_and_comes_back),
     cmocka_unit_test (an_opening_burst_is_no_pace),
