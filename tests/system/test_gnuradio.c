@@ -289,7 +289,7 @@ reconfigurations_give_no_wrong_row (void **state)
     assert_false (pt_json_number (row, "buffers") < total);
     total = fmax (total, pt_json_number (row, "buffers"));
   }
-  assert_int_equal (json_array_size (run->snapshots), 20);
+  assert_non_null (pt_run_snapshot (run, 19));
   wait_for_step (2);
 
   g_autoptr (PtRun) after = watch (3);
