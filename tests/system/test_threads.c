@@ -94,6 +94,39 @@ a_resting_thread_is_never_behind (void **state)
   pt_finish (pid, SIGKILL);
 }
 
+static double
+kernel_clock_ns (int pid, int tid)
+{
+  g_autofree char *path = g_strdup_printf ("/proc/%d/task/%d/schedstat", pid, tid), *text = NULL;
+
+  return g_file_get_contents (path, &text, NULL, NULL) ? g_ascii_strtod (text, NULL) : 0;
+}
+
+static void
+ended_threads_hide_no_resting_one (void **state)
+{
+  GPid pid = pt_start (CROWD "sleep=200 wake=2 period-ms=1 churn=1");
+  g_autoptr (PtCollector) collector = watch (pid, 204, (PtThreadsSettings){ 0 });
+  g_autoptr (PtSnapshot) first = collect_after (collector, 0);
+  const guint last_sleeper = 200;
+  int tid = g_array_index (first->threads, PtThread, last_sleeper).tid;
+
+  for (int round = 0; round < 200; round++) {
+    if (round % 20 == 10)
+      kill (pid, SIGUSR1);
+    g_usleep (3000);
+
+    double least_ns = kernel_clock_ns (pid, tid);
+    g_autoptr (PtSnapshot) snapshot = collect_after (collector, 0);
+    const PtThread *thread = &g_array_index (snapshot->threads, PtThread, last_sleeper);
+
+    assert_int_equal (thread->tid, tid);
+    assert_between ((double) thread->cpu_clock_ns, least_ns, 1e12);
+  }
+  assert_soon (clock_ms (collector, "woken") >= 20);
+  pt_finish (pid, SIGKILL);
+}
+
 static void
 ended_threads_count_for_the_process (void **state)
 {
@@ -195,6 +228,7 @@ main (void)
   const struct CMUnitTest tests[] = {
     cmocka_unit_test (busy_and_sleeping_threads_differ),
     cmocka_unit_test (a_resting_thread_is_never_behind),
+    cmocka_unit_test (ended_threads_hide_no_resting_one),
     cmocka_unit_test (ended_threads_count_for_the_process),
     cmocka_unit_test (without_schedstat_only_cpu_is_known),
     cmocka_unit_test (a_process_stops_and_ends),

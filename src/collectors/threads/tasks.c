@@ -18,6 +18,7 @@
 #define REST_INTERVALS 2
 /* Fewer resting threads than this are cheaper to read than to prove at rest. */
 #define FEW_RESTING 32
+#define MAX_PROOFS 6
 /* Names re-read in each interval, of threads that ran and again of those that did not. */
 #define NAMES_PER_INTERVAL 16
 
@@ -145,48 +146,53 @@ has_run (const PtTask *task)
   return task->now.cpu_ns != task->before.cpu_ns || task->now.runs != task->before.runs;
 }
 
-/* Reads the threads that are not resting. If the process's total stood still meanwhile, the rest of
- * that total is exactly the time of the resting and the ended threads. */
-static gboolean
-read_active (PtTasks *tasks, gboolean want_rest, guint64 *resting_ns)
+static void
+read_some (PtTasks *tasks, gboolean resting)
 {
-  guint64 first = 0, last = 0, active_ns = 0;
-
-  want_rest = want_rest && pt_tasks_total (tasks, &first);
   PT_EACH (PtTask, task, tasks->list) {
-    if (!is_resting (task) && !task->gone) {
+    if (is_resting (task) == resting && !task->gone)
       read_counters (tasks, task);
-      active_ns += task->gone ? 0 : task->now.cpu_ns;
-    }
   }
-  *resting_ns = first - active_ns;
-  return want_rest && pt_tasks_total (tasks, &last) && first == last;
 }
 
-/* Most threads of a large process sleep. While the time of the resting ones adds up to what it did
- * before they were last read, none of them has run, and none needs reading. */
+/* The part of the process's @total_ns that the threads, as last read, do not account for. */
+static gint64
+unexplained_ns (const PtTasks *tasks, guint64 total_ns)
+{
+  PT_EACH (PtTask, task, tasks->list)
+    total_ns -= task->gone ? 0 : task->now.cpu_ns;
+  return (gint64) total_ns;
+}
+
+/* Most threads of a large process sleep. If the total, taken after the others are read, leaves only
+ * the ended threads' time unexplained, no resting one has run and none needs reading. An active
+ * thread that runs in between spoils that proof, so it is tried again while that is cheap.
+ * @total_ns becomes the latest total that is older than every reading. */
 static void
-read_known (PtTasks *tasks)
+read_known (PtTasks *tasks, guint64 *total_ns)
 {
   guint n_resting = 0;
-  guint64 resting_ns;
+  guint64 after_ns;
 
   PT_EACH (PtTask, task, tasks->list)
     n_resting += is_resting (task);
+  read_some (tasks, FALSE);
+  for (guint tries = 1;
+       tasks->has_schedstat && n_resting >= FEW_RESTING && pt_tasks_total (tasks, &after_ns);
+       tries++) {
+    gint64 rest_ns = unexplained_ns (tasks, after_ns);
 
-  gboolean worth_proving = tasks->has_schedstat && n_resting >= FEW_RESTING;
-  gboolean worth_retrying = worth_proving && tasks->list->len - n_resting < n_resting / 8;
-  gboolean known = read_active (tasks, worth_proving, &resting_ns) ||
-                   (worth_retrying && read_active (tasks, TRUE, &resting_ns));
-
-  if (known && tasks->resting_known && resting_ns == tasks->resting_ns)
-    return;
-  tasks->resting_known = known;
-  tasks->resting_ns = resting_ns;
-  PT_EACH (PtTask, task, tasks->list) {
-    if (is_resting (task))
-      read_counters (tasks, task);
+    if (rest_ns == tasks->ended_ns)
+      return;
+    if (rest_ns < tasks->ended_ns) /* it held a living thread that a listing skipped */
+      tasks->ended_ns = 0;
+    if (after_ns == *total_ns || tries == MAX_PROOFS ||
+        tries * (tasks->list->len - n_resting) > n_resting / 8)
+      break;
+    *total_ns = after_ns;
+    read_some (tasks, FALSE);
   }
+  read_some (tasks, TRUE);
 }
 
 static void
@@ -249,11 +255,11 @@ reserve_descriptors (const PtTasks *tasks, guint count)
 }
 
 void
-pt_tasks_read (PtTasks *tasks)
+pt_tasks_read (PtTasks *tasks, guint64 total_ns)
 {
   struct stat dir;
 
-  read_known (tasks);
+  read_known (tasks, &total_ns);
   drop_gone (tasks);
   /* The folder has a link for each thread. A listing can skip threads while others end. */
   for (guint attempt = 0; attempt < 2; attempt++) {
@@ -262,6 +268,10 @@ pt_tasks_read (PtTasks *tasks)
     reserve_descriptors (tasks, dir.st_nlink);
     add_newborn (tasks);
   }
+
+  gint64 ended_ns = unexplained_ns (tasks, total_ns);
+
+  tasks->ended_ns = MAX (tasks->ended_ns, ended_ns);
 }
 
 void
@@ -290,12 +300,8 @@ pt_tasks_advance (PtTasks *tasks)
 {
   tasks->round++;
   PT_EACH (PtTask, task, tasks->list) {
-    gboolean was_resting = is_resting (task);
-
     task->rest = has_run (task) ? 0 : MIN (task->rest + 1, REST_INTERVALS);
     task->age++;
     task->before = task->now;
-    if (was_resting != is_resting (task))
-      tasks->resting_ns += was_resting ? -task->now.cpu_ns : task->now.cpu_ns;
   }
 }

@@ -37,8 +37,7 @@ typedef struct {
   clockid_t clock;
   gboolean nested; /* in a pid namespace below ours */
   guint round;
-  gboolean resting_known;
-  guint64 resting_ns;
+  gint64 ended_ns; /* the CPU time of ended threads is at least this */
 } PtTasks;
 
 /* Whether this kernel keeps schedstat files. */
@@ -48,8 +47,8 @@ gboolean pt_tasks_kernel_has_schedstat (void);
 PtTasks *pt_tasks_new (int pid, gboolean use_schedstat);
 void pt_tasks_free (PtTasks *tasks);
 
-/* Brings the list and each `now` up to date. */
-void pt_tasks_read (PtTasks *tasks);
+/* Brings the list and each `now` up to date. @total_ns is from pt_tasks_total(), just before. */
+void pt_tasks_read (PtTasks *tasks, guint64 total_ns);
 /* Re-reads the names that are most likely to have changed, and some of the others. */
 void pt_tasks_read_names (PtTasks *tasks);
 /* Starts the next interval at the last reading. */

@@ -48,7 +48,7 @@ read_process (Threads *self)
   if (pt_threads_collector_stat (&self->collector)->state == 'X' || !has_total)
     return FALSE;
   self->cpu_ns = MAX (cpu_ns, self->cpu_ns);
-  pt_tasks_read (self->tasks);
+  pt_tasks_read (self->tasks, cpu_ns);
   return TRUE;
 }
 
