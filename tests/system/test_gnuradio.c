@@ -1,7 +1,9 @@
 /* Real flowgraphs, on the GNU Radio of /usr/bin/python3. */
 #include "support/run.h"
 
+#include "collectors/gnuradio/gnuradio.h"
 #include "collectors/gnuradio/layout.h"
+#include "collectors/threads/threads.h"
 #include "target/proc.h"
 
 #include <glib/gstdio.h>
@@ -312,6 +314,30 @@ reconfigurations_give_no_wrong_row (void **state)
   assert_between (pt_run_median (restarted, "swapped100", "out_per_s"), RATE / 2, 1.5 * RATE);
 }
 
+/* The threads are listed first. Here they all end before the flowgraph is read for the first time.
+ */
+static void
+a_restart_is_not_taken_for_a_wrong_layout (void **state)
+{
+  start ("reconfigured --size 0");
+  take_step (2);
+
+  g_autoptr (PtCollector) threads =
+      pt_threads_collector_new (flowgraph, &(PtThreadsSettings){ 0 }, NULL);
+  g_autoptr (PtCollector) blocks = pt_gnuradio_collector_new (flowgraph);
+  g_autoptr (PtSnapshot) snapshot = pt_snapshot_new ();
+
+  snapshot->interval_s = 1;
+  g_usleep (G_USEC_PER_SEC / 5);
+  threads->collect (threads, snapshot);
+  take_step (3);
+  take_step (4);
+  blocks->collect (blocks, snapshot);
+  assert_null (pt_snapshot_find_process (snapshot, flowgraph)->note);
+  assert_int_equal (snapshot->blocks->len, 5);
+  assert_int_equal (snapshot->links->len, 4);
+}
+
 static void
 top_blocks_keep_their_own_threads (void **state)
 {
@@ -470,6 +496,7 @@ main (void)
     cmocka_unit_test_teardown (fork_that_cannot_join_is_a_stall, stop),
     cmocka_unit_test_teardown (message_queue_has_its_ports_and_depth, stop),
     cmocka_unit_test_teardown (reconfigurations_give_no_wrong_row, stop),
+    cmocka_unit_test_teardown (a_restart_is_not_taken_for_a_wrong_layout, stop),
     cmocka_unit_test_teardown (top_blocks_keep_their_own_threads, stop),
     cmocka_unit_test_teardown (flowgraph_may_come_late_and_finish, stop),
     cmocka_unit_test (launched_flowgraph_counts_from_its_start),

@@ -133,12 +133,11 @@ add_gone_rows (const Collector *self, PtSnapshot *snapshot)
   }
 }
 
-static guint
+static void
 add_named_rows (Collector *self, PtSnapshot *snapshot)
 {
   guint start = snapshot->blocks->len;
 
-  pt_gr_threads_mark_runtime (snapshot, self->pid);
   pt_gr_named_blocks_add (self->named, snapshot);
   for (guint i = start; i < snapshot->blocks->len; i++) {
     PtBlock *block = &g_array_index (snapshot->blocks, PtBlock, i);
@@ -147,7 +146,6 @@ add_named_rows (Collector *self, PtSnapshot *snapshot)
     block->v[PT_BLOCK_CPU_NS] = fmax (before ? before->v[PT_BLOCK_CPU_NS] : 0, 0) +
                                 round (block->v[PT_BLOCK_CPU_PCT] * 1e7 * snapshot->interval_s);
   }
-  return snapshot->blocks->len - start;
 }
 
 static const char *
@@ -189,12 +187,16 @@ add_rows (Collector *self, PtSnapshot *snapshot, gboolean *traced)
     open_process (self);
   }
 
-  guint n_named = add_named_rows (self, snapshot);
-
-  if (!self->process)
+  pt_gr_threads_mark_runtime (snapshot, self->pid);
+  if (!self->process) {
+    add_named_rows (self, snapshot);
     return pt_snapshot_printf (snapshot, "thread names only: %s", self->refusal);
-  if (n_named && (!scan || scan->n_registered))
-    return describe_misfit (self, snapshot);
+  }
+  if (pt_gr_threads_name_a_block (snapshot, self->pid)) {
+    add_named_rows (self, snapshot);
+    if (!scan || scan->n_registered)
+      return describe_misfit (self, snapshot);
+  }
   *traced = TRUE;
   return "no flowgraph is running";
 }

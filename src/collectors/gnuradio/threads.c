@@ -1,5 +1,7 @@
 #include "collectors/gnuradio/threads.h"
 
+#include "target/proc.h"
+
 #define NAME_LENGTH 15
 
 static const char *const runtime_prefixes[] = {
@@ -75,10 +77,12 @@ gboolean
 pt_gr_threads_name_a_block (const PtSnapshot *snapshot, int pid)
 {
   const PtProcess *process = pt_snapshot_find_process (snapshot, pid);
+  char name[PT_PROC_NAME_SIZE];
 
   PT_EACH (PtThread, thread, snapshot->threads) {
     if (thread->pid == pid && is_named_like_a_block (thread) &&
-        !is_runtime (thread, process ? process->name : NULL))
+        !is_runtime (thread, process ? process->name : NULL) &&
+        pt_proc_thread_name (pid, thread->tid, name))
       return TRUE;
   }
   return FALSE;

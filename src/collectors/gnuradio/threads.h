@@ -10,7 +10,8 @@ gboolean pt_gr_thread_name_fits (const char *name, const PtGrBlock *block);
 /* Gives PT_THREAD_RUNTIME to the interpreter's and the toolkits' threads that have no role yet. */
 void pt_gr_threads_mark_runtime (PtSnapshot *snapshot, int pid);
 
-/* Whether any thread that is not theirs is named like a block's. */
+/* Whether any thread that is not theirs is named like a block's, and still lives: a flowgraph may
+ * have restarted since the threads were listed. */
 gboolean pt_gr_threads_name_a_block (const PtSnapshot *snapshot, int pid);
 
 /* Makes @thread run @block, or work for it, and adds its figures to the block's. */
