@@ -63,7 +63,10 @@ dead_threads_are_left_out (void **state)
 
   g_autoptr (PtRun) report = pt_run_program ("perf script --no-inline -F ip,sym -i %s", path);
 
+  assert_contains (report->out, "burn_sixty");
+#ifndef __arm__ /* where perf's own unwinder seldom finds a caller */
   assert_contains (report->out, "burn_all");
+#endif
 }
 
 static void

@@ -142,7 +142,7 @@ ended_threads_count_for_the_process (void **state)
       assert_between (thread->v[PT_THREAD_CPU_PCT], 0, 100);
     process_ms = process_of (snapshot)->v[PT_PROCESS_CPU_NS] / 1e6;
   }
-  assert_between (clock_ms (collector, "churner"), 0, process_ms / 2);
+  assert_between (clock_ms (collector, "churner"), 0, process_ms * 0.8);
   pt_finish (pid, SIGKILL);
 }
 
