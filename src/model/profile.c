@@ -232,7 +232,10 @@ pt_profile_finish (PtProfile *profile)
 double
 pt_profile_share (const PtProfile *profile, double cost_s)
 {
-  return profile->total_s > 0 ? 100 * cost_s / profile->total_s : PT_UNKNOWN;
+  double share = profile->total_s > 0 ? 100 * cost_s / profile->total_s : PT_UNKNOWN;
+
+  /* gprof rounds each time by itself, so a part can exceed the sum. */
+  return share > 100 ? 100 : share;
 }
 
 gboolean

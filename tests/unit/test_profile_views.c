@@ -152,6 +152,22 @@ gprof_cycles_and_recursion_are_read (void **state)
                                "main;odd(int);T::operator[](int) 1500\n");
 }
 
+static void
+no_share_exceeds_the_whole (void **state)
+{
+  g_autoptr (PtProfile) profile =
+      pt_gmon_parse ("[1]    100.0    0.00    0.02                 main [1]\n"
+                     "     999999999.00    0.00       1/1           work [2]\n"
+                     "-----------------------------------------------\n"
+                     "[2]     50.0    0.01    0.00       1         work [2]\n",
+                     "/bin/app");
+  g_autofree char *dot = pt_profile_to_dot (profile);
+
+  assert_between (pt_profile_share (profile, function (profile, "main", "app")->total_s), 100, 100);
+  assert_true (isnan (pt_profile_share (profile, PT_UNKNOWN)));
+  assert_contains (dot, "penwidth=5,");
+}
+
 int
 main (void)
 {
@@ -161,6 +177,7 @@ main (void)
     cmocka_unit_test (names_stay_text),
     cmocka_unit_test (an_empty_profile_has_no_shares),
     cmocka_unit_test (gprof_cycles_and_recursion_are_read),
+    cmocka_unit_test (no_share_exceeds_the_whole),
   };
 
   return cmocka_run_group_tests (tests, NULL, NULL);
